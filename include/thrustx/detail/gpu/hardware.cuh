@@ -1,0 +1,225 @@
+// The one header that touches the hardware. The tests put a simulator in its place, so whatever a host
+// compiler cannot express belongs here and nowhere else.
+#pragma once
+
+#include <thrustx/detail/namespace.cuh>
+
+#include <cuda_runtime.h>
+
+#define PPRIM_DEVICE __device__ __forceinline__
+#define PPRIM_HOST_DEVICE __host__ __device__ __forceinline__
+#define PPRIM_PRAGMA(text) _Pragma(#text)
+#ifdef __CUDA_ARCH__
+#define PPRIM_UNROLL(...) PPRIM_PRAGMA(unroll __VA_ARGS__)
+#define PPRIM_ARCH __CUDA_ARCH__
+#else
+#define PPRIM_UNROLL(...)
+#define PPRIM_ARCH 0
+#endif
+
+PPRIM_BEGIN_DETAIL
+namespace hw {
+
+// Where a thread is. Grids and blocks have one dimension, and blocks are whole warps.
+
+PPRIM_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
+PPRIM_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
+PPRIM_DEVICE int grid_blocks() { return static_cast<int>(gridDim.x); }
+
+/// The block's shared memory: as many bytes as the launch asked for, aligned to 128.
+PPRIM_DEVICE std::byte* shared_memory() {
+  extern __shared__ __align__(128) std::byte pprim_shared_memory[];
+  return pprim_shared_memory;
+}
+
+/// Names a branch that only the data decides, so that the simulator's tests can assert that it ran.
+PPRIM_DEVICE void mark(const char* /*branch*/) {}
+
+// Barriers. Every thread of the block or warp takes part.
+
+PPRIM_DEVICE void sync_block() { __syncthreads(); }
+PPRIM_DEVICE bool sync_block_any(bool mine) { return __syncthreads_or(static_cast<int>(mine)) != 0; }
+PPRIM_DEVICE void sync_warp() { __syncwarp(); }
+
+// Warp collectives. All 32 lanes take part. They do not order memory.
+
+inline constexpr u32 all_lanes = ~0U;
+
+PPRIM_DEVICE u32 shuffle(u32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
+PPRIM_DEVICE u32 shuffle_up(u32 word, int lanes) { return __shfl_up_sync(all_lanes, word, lanes); }
+PPRIM_DEVICE u32 shuffle_down(u32 word, int lanes) { return __shfl_down_sync(all_lanes, word, lanes); }
+PPRIM_DEVICE u32 ballot(bool mine) { return __ballot_sync(all_lanes, static_cast<int>(mine)); }
+
+/// The lanes whose `word` has the same low `Bits` bits as this lane's.
+template <int Bits>
+PPRIM_DEVICE u32 match_bits(u32 word) {
+  // A ballot for each bit beats the match instruction, whose time grows with the number of distinct words.
+  u32 differing = 0;
+  PPRIM_UNROLL()
+  for (int bit = 0; bit < Bits; ++bit) {
+    u32 others = 0;
+    asm volatile(
+        "{.reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
+        "vote.sync.ballot.b32 %0, p, 0xffffffff; @p not.b32 %0, %0;}"
+        : "=r"(others)
+        : "r"(word), "r"(1U << bit));
+    differing |= others;
+  }
+  return ~differing;
+}
+
+#if PPRIM_ARCH >= 800
+PPRIM_DEVICE u32 warp_add(u32 word) { return __reduce_add_sync(all_lanes, word); }
+PPRIM_DEVICE u32 warp_or(u32 word) { return __reduce_or_sync(all_lanes, word); }
+PPRIM_DEVICE u32 warp_min(u32 word) { return __reduce_min_sync(all_lanes, word); }
+#else
+template <class Op>
+PPRIM_DEVICE u32 butterfly(u32 word, Op op) {
+  PPRIM_UNROLL()
+  for (int lanes = 16; lanes > 0; lanes /= 2) word = op(word, __shfl_xor_sync(all_lanes, word, lanes));
+  return word;
+}
+PPRIM_DEVICE u32 warp_add(u32 word) {
+  return butterfly(word, [](u32 a, u32 b) { return a + b; });
+}
+PPRIM_DEVICE u32 warp_or(u32 word) {
+  return butterfly(word, [](u32 a, u32 b) { return a | b; });
+}
+PPRIM_DEVICE u32 warp_min(u32 word) {
+  return butterfly(word, [](u32 a, u32 b) { return a < b ? a : b; });
+}
+#endif
+
+// Relaxed atomics on a u32 or u64, in shared or global memory. They return the old value.
+
+template <class Word>
+PPRIM_DEVICE Word atomic_add(Word* word, Word operand) {
+  return atomicAdd(word, operand);
+}
+template <class Word>
+PPRIM_DEVICE Word atomic_or(Word* word, Word operand) {
+  return atomicOr(word, operand);
+}
+template <class Word>
+PPRIM_DEVICE Word atomic_min(Word* word, Word operand) {
+  return atomicMin(word, operand);
+}
+
+// Messages between blocks, in global memory.
+
+PPRIM_DEVICE u32 peek(const u32* word) {
+  u32 value = 0;
+  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+}
+PPRIM_DEVICE u64 peek(const u64* word) {
+  u64 value = 0;
+  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  return value;
+}
+PPRIM_DEVICE void post(u32* word, u32 value) {
+  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+}
+PPRIM_DEVICE void post(u64* word, u64 value) {
+  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+}
+
+/// Before a post or an atomic, it releases earlier writes. After a peek or an atomic, it acquires.
+PPRIM_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
+
+/// Stands in the body of every loop that waits for another block.
+PPRIM_DEVICE void spin() {}
+
+// The copy engine of sm_90 and later. Addresses and sizes are multiples of 16.
+
+inline constexpr int first_ptx_with_bulk_copy = 90;
+PPRIM_DEVICE bool has_bulk_copy() { return PPRIM_ARCH >= 10 * first_ptx_with_bulk_copy; }
+
+/// Lives in shared memory, and tells when a bulk load has landed.
+struct copy_barrier {
+  u64 state;
+};
+
+PPRIM_DEVICE u32 shared_address(const void* pointer) {
+  return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+
+/// For one thread. A block barrier must follow before another thread waits on `barrier`.
+PPRIM_DEVICE void init_copy_barrier([[maybe_unused]] copy_barrier* barrier) {
+#if PPRIM_ARCH >= 900
+  asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" : : "r"(shared_address(barrier)) : "memory");
+#endif
+}
+
+/// For one thread: starts a copy from global to shared memory, which completes one phase of `barrier`, even
+/// with no bytes. A block barrier must lie between it and earlier accesses to `to`.
+PPRIM_DEVICE void bulk_load([[maybe_unused]] void* to, [[maybe_unused]] const void* from,
+                            [[maybe_unused]] u32 bytes, [[maybe_unused]] copy_barrier* barrier) {
+#if PPRIM_ARCH >= 900
+  asm volatile("fence.proxy.async.shared::cta;" : : : "memory");
+  asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
+               :
+               : "r"(shared_address(barrier)), "r"(bytes)
+               : "memory");
+  if (bytes == 0) return;
+  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+               :
+               : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(barrier))
+               : "memory");
+#endif
+}
+
+/// Waits for the barrier's bulk load number `phase`, counted from 0. Only the lowest bit counts.
+PPRIM_DEVICE void wait_for_bulk_load([[maybe_unused]] copy_barrier* barrier, [[maybe_unused]] u32 phase) {
+#if PPRIM_ARCH >= 900
+  for (u32 landed = 0; landed == 0;) {
+    asm volatile("{.reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.u32 %0, 1, 0, p;}"
+                 : "=r"(landed)
+                 : "r"(shared_address(barrier)), "r"(phase & 1)
+                 : "memory");
+  }
+#endif
+}
+
+/// For one thread: asks for some global memory, at least 16 bytes, to be brought into the L2 cache.
+PPRIM_DEVICE void bulk_prefetch([[maybe_unused]] const void* from, [[maybe_unused]] u32 bytes) {
+#if PPRIM_ARCH >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(from), "r"(bytes) : "memory");
+#endif
+}
+
+// Kernels.
+
+/// A kernel is a function object with the constants `threads` and `min_blocks` (for each multiprocessor).
+template <class Kernel>
+PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, Kernel::min_blocks) entry(Kernel kernel) {
+#if PPRIM_ARCH >= 900
+  // After an early launch, the kernel before may still run. After any other launch this returns at once.
+  asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+  kernel();
+}
+
+/// What the CUDA runtime knows the kernel by.
+template <class Kernel>
+const void* kernel_address() {
+  return reinterpret_cast<const void*>(&entry<Kernel>);
+}
+
+inline constexpr int first_ptx_with_early_launch = 90;
+
+/// An `early` launch lets the GPU set the blocks up while the stream's kernel before it ends.
+template <class Kernel>
+cudaError_t launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream,
+                   bool early) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes,
+                                  stream,       &attribute,            early ? 1U : 0U};
+  void* arguments[] = {const_cast<Kernel*>(&kernel)};
+  return cudaLaunchKernelExC(&config, kernel_address<Kernel>(), arguments);
+}
+
+}  // namespace hw
+PPRIM_END_DETAIL
