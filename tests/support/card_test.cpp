@@ -1,0 +1,67 @@
+#include "card_test.hpp"
+
+#ifdef PPRIM_SIMULATOR
+#include <simulator/simulator.hpp>
+#endif
+
+namespace support {
+
+#ifdef PPRIM_SIMULATOR
+
+std::vector<std::string> card_test::cards() { return {simulator::sm_90.name, simulator::sm_75.name}; }
+
+void card_test::SetUp() {
+  simulator::use_card(GetParam() == simulator::sm_90.name ? simulator::sm_90 : simulator::sm_75);
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  simulator::begin_test(std::string(test.test_suite_name()) + "." + test.name());
+  stream_ = std::make_unique<stream>();
+}
+
+void expect_ran(std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    EXPECT_TRUE(simulator::launched(name) || simulator::marked(name)) << name << " did not run";
+  }
+}
+
+void expect_not_ran(std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    EXPECT_FALSE(simulator::launched(name) || simulator::marked(name)) << name << " ran";
+  }
+}
+
+void forget_what_ran() { simulator::clear_records(); }
+
+#else
+
+std::vector<std::string> card_test::cards() { return {"gpu"}; }
+
+void card_test::SetUp() {
+  int devices = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
+    GTEST_SKIP() << "no GPU: " << cudaGetErrorString(status);
+  }
+  stream_ = std::make_unique<stream>();
+}
+
+void expect_ran(std::initializer_list<std::string_view> /*names*/) {}
+void expect_not_ran(std::initializer_list<std::string_view> /*names*/) {}
+void forget_what_ran() {}
+
+#endif
+
+void card_test::TearDown() {
+  if (!stream_) return;
+  EXPECT_EQ(cudaGetLastError(), cudaSuccess) << "an error was left pending";
+  EXPECT_EQ(cudaDeviceSynchronize(), cudaSuccess);
+  stream_.reset();
+}
+
+std::size_t multiprocessors() {
+  int device = 0;
+  int count = 0;
+  check(cudaGetDevice(&device));
+  check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device));
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace support

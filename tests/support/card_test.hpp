@@ -1,0 +1,62 @@
+// The fixture of every test that runs kernels.
+#pragma once
+
+#include "cuda_handles.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace support {
+
+#ifdef PPRIM_SIMULATOR
+inline constexpr bool is_simulated = true;
+#else
+inline constexpr bool is_simulated = false;
+#endif
+
+/// Runs a test once on each simulated card, or once on the GPU. Without a GPU it reports a skip.
+///
+///     PPRIM_CARD_SUITE(my_suite);
+///     TEST_P(my_suite, does_something) { ... }
+class card_test : public testing::TestWithParam<std::string> {
+ public:
+  static std::vector<std::string> cards();
+
+ protected:
+  void SetUp() override;
+  /// Fails the test if it left an error pending, or work that fails.
+  void TearDown() override;
+
+  /// A stream for the length of the test.
+  [[nodiscard]] const stream& test_stream() const { return *stream_; }
+
+ private:
+  std::unique_ptr<stream> stream_;
+};
+
+/// Of the current device.
+std::size_t multiprocessors();
+
+/// The size for this build: a simulated card is small and slow.
+constexpr std::size_t sized(std::size_t on_simulator, std::size_t on_gpu) {
+  return is_simulated ? on_simulator : on_gpu;
+}
+
+/// Each name is a `hw::mark` that ran, or part of the name of a kernel that was launched, since the test
+/// began or since `forget_what_ran`. Only the simulator can tell, so on a GPU these three do nothing.
+void expect_ran(std::initializer_list<std::string_view> names);
+void expect_not_ran(std::initializer_list<std::string_view> names);
+void forget_what_ran();
+
+}  // namespace support
+
+#define PPRIM_CARD_SUITE(name)                                                     \
+  class name : public support::card_test {};                                       \
+  INSTANTIATE_TEST_SUITE_P(, name, testing::ValuesIn(support::card_test::cards()), \
+                           [](const testing::TestParamInfo<std::string>& card) { return card.param; })
