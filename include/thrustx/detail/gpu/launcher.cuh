@@ -1,0 +1,95 @@
+// Starts kernels, and knows how many of their blocks a device holds.
+#pragma once
+
+#include <thrustx/detail/gpu/device.hpp>
+#include <thrustx/detail/gpu/hardware.cuh>
+
+#include <atomic>
+#include <vector>
+
+PPRIM_BEGIN_DETAIL
+
+/// One kernel in one context. It is no template, so that a kernel adds little to the compile time.
+class loaded_kernel {
+ public:
+  loaded_kernel(const void* address, int threads, const device_info& device)
+      : address_(address),
+        threads_(threads),
+        multiprocessors_(device.multiprocessors),
+        occupancy_(steps(device.shared_per_block) + 1) {
+    const relaxed_capture relaxed;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, address), "pprim: loading a kernel");
+    check(cudaFuncSetAttribute(address, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(device.shared_per_block - attributes.sharedSizeBytes)),
+          "pprim: granting a kernel its shared memory");
+    ptx_version_ = attributes.ptxVersion;
+  }
+
+  int ptx_version() const { return ptx_version_; }
+
+  int resident_blocks(std::size_t shared_bytes) {
+    if (steps(shared_bytes) >= occupancy_.size()) return 1;
+    std::atomic<u8>& known = occupancy_[steps(shared_bytes)];
+    int blocks = known.load(std::memory_order_relaxed);
+    if (blocks == 0) {
+      check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, address_, threads_,
+                                                          steps(shared_bytes) * shared_step),
+            "pprim: finding a kernel's occupancy");
+      known.store(static_cast<u8>(blocks), std::memory_order_relaxed);
+    }
+    return blocks > 0 ? blocks * multiprocessors_ : 1;
+  }
+
+ private:
+  static constexpr std::size_t shared_step = 128;  // no GPU hands out shared memory in finer steps
+  static std::size_t steps(std::size_t shared_bytes) {
+    return (shared_bytes + shared_step - 1) / shared_step;
+  }
+
+  const void* address_;
+  int threads_;
+  int multiprocessors_;
+  int ptx_version_ = 0;
+  std::vector<std::atomic<u8>> occupancy_;  // blocks on a multiprocessor, for each step; 0 until asked
+};
+
+inline loaded_kernel& load_kernel(registry<loaded_kernel>& by_context, const void* address, int threads,
+                                  const device_info& device) {
+  return by_context.find_or_add(device.context->id, [&] { return loaded_kernel(address, threads, device); });
+}
+
+/// A `Kernel` is a function object that is copied as bytes, with the constants `threads` and `min_blocks`.
+/// Making the launcher loads it, which may fail, so a call makes all its launchers before its first launch.
+template <class Kernel>
+class launcher {
+ public:
+  // Each shared library has its own copy of the kernel. Taking the record and the launch function here, in
+  // hidden code, ties both to the same copy.
+  PPRIM_HIDDEN explicit launcher(const device_info& device) : launch_(&hw::launch<Kernel>) {
+    static registry<loaded_kernel> by_context;
+    loaded_ = &load_kernel(by_context, hw::kernel_address<Kernel>(), Kernel::threads, device);
+  }
+
+  /// The PTX version that the kernel was compiled for: 75, 90, ...
+  int ptx_version() const { return loaded_->ptx_version(); }
+
+  /// How many blocks the whole device holds at once; at least 1.
+  int resident_blocks(std::size_t shared_bytes) const { return loaded_->resident_blocks(shared_bytes); }
+
+  void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
+    check(launch_(kernel, blocks, shared_bytes, stream, false), "pprim: launching a kernel");
+  }
+
+  /// Lets the GPU set the blocks up while the kernel before ends, if this kernel's PTX knows how to wait.
+  void launch_early(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
+    const bool early = ptx_version() >= hw::first_ptx_with_early_launch;
+    check(launch_(kernel, blocks, shared_bytes, stream, early), "pprim: launching a kernel");
+  }
+
+ private:
+  cudaError_t (*launch_)(const Kernel&, int, std::size_t, cudaStream_t, bool);
+  loaded_kernel* loaded_ = nullptr;
+};
+
+PPRIM_END_DETAIL
