@@ -1,0 +1,25 @@
+// Thrust's algorithms may be called from device code, where they run in the calling thread.
+#pragma once
+
+#include <thrustx/detail/gpu/hardware.cuh>
+
+#include <nv/target>
+
+// Stands before a host and device template that calls host functions in its host branch.
+#ifdef __NVCC__
+#define PPRIM_CALLS_HOST_CODE _Pragma("nv_exec_check_disable")
+#else
+#define PPRIM_CALLS_HOST_CODE
+#endif
+
+// Each argument is an expression in parentheses. The device pass has to see the host's as well, or it would
+// not compile the kernels that the host launches.
+#define PPRIM_HOST_OR_DEVICE(on_host, on_device) \
+  NV_IF_TARGET(NV_IS_HOST, (on_host;), (if (false) { on_host; } on_device;))
+
+// A constant that device code can refer to.
+#ifdef __CUDA_ARCH__
+#define PPRIM_GLOBAL_CONSTANT __device__ constexpr
+#else
+#define PPRIM_GLOBAL_CONSTANT inline constexpr
+#endif

@@ -1,0 +1,29 @@
+// What the overloads need to know of a range.
+#pragma once
+
+#include <thrustx/detail/dispatch/host_or_device.cuh>
+
+#include <cuda/std/iterator>
+
+PPRIM_BEGIN_DETAIL
+namespace dispatch {
+
+template <class Iterator>
+using item_t = ::cuda::std::iter_value_t<Iterator>;
+
+/// As in Thrust's scans, a range that ends before it begins is empty.
+PPRIM_CALLS_HOST_CODE
+template <class Iterator>
+PPRIM_HOST_DEVICE std::size_t length(Iterator first, Iterator last) {
+  const auto distance = last - first;
+  return distance > 0 ? static_cast<std::size_t>(distance) : 0;
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Iterator>
+PPRIM_HOST_DEVICE Iterator advanced(Iterator iterator, std::size_t steps) {
+  return iterator + static_cast<::cuda::std::iter_difference_t<Iterator>>(steps);
+}
+
+}  // namespace dispatch
+PPRIM_END_DETAIL

@@ -1,0 +1,107 @@
+// Every overload of Thrust's plain and transformed scans. Each adds in the type that Thrust's own does.
+#pragma once
+
+#include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/range.cuh>
+#include <thrustx/detail/scan/scan.cuh>
+
+#include <thrust/execution_policy.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/transform_scan.h>
+
+#include <cuda/std/functional>
+#include <cuda/std/type_traits>
+
+PPRIM_BEGIN_DETAIL
+namespace dispatch {
+
+template <class Function, class... Arguments>
+using result_t = ::cuda::std::decay_t<::cuda::std::invoke_result_t<Function, Arguments...>>;
+
+template <class Derived, class In, class Out, class Op>
+void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Op op) {
+  using sum = item_t<In>;
+  if constexpr (scan::fits_v<sum>) {
+    scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
+                     {false, false, sum{}});
+  } else {
+    th::cuda_cub::inclusive_scan(policy, first, last, out, op);
+  }
+}
+
+template <class Derived, class In, class Out, class Init, class Op>
+void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Init init, Op op) {
+  using sum = result_t<Op, Init, item_t<In>>;
+  if constexpr (scan::fits_v<sum>) {
+    scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
+                     {false, true, static_cast<sum>(init)});
+  } else {
+    th::cuda_cub::inclusive_scan(policy, first, last, out, init, op);
+  }
+}
+
+template <class Derived, class In, class Out, class Init, class Op>
+void exclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Init init, Op op) {
+  if constexpr (scan::fits_v<Init>) {
+    scan::whole<Init>(context_of(policy), dispatch::length(first, last), first, out, op, {true, true, init});
+  } else {
+    th::cuda_cub::exclusive_scan(policy, first, last, out, init, op);
+  }
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Op = ::cuda::std::plus<>>
+PPRIM_HOST_DEVICE Out inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out, Op op = {}) {
+  PPRIM_HOST_OR_DEVICE((dispatch::inclusive_scan_on_host(policy, first, last, out, op)),
+                       (th::inclusive_scan(th::seq, first, last, out, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Init, class Op>
+PPRIM_HOST_DEVICE Out inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out, Init init,
+                                     Op op) {
+  PPRIM_HOST_OR_DEVICE((dispatch::inclusive_scan_on_host(policy, first, last, out, init, op)),
+                       (th::inclusive_scan(th::seq, first, last, out, init, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Init = item_t<In>, class Op = ::cuda::std::plus<>>
+PPRIM_HOST_DEVICE Out exclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
+                                     Init init = Init{}, Op op = {}) {
+  PPRIM_HOST_OR_DEVICE((dispatch::exclusive_scan_on_host(policy, first, last, out, init, op)),
+                       (th::exclusive_scan(th::seq, first, last, out, init, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
+}
+
+template <class Item, class Transform, class In>
+using transformed = th::transform_iterator<Transform, In, Item, Item>;
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Transform, class Op>
+PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
+                                               Transform transform, Op op) {
+  using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
+  return dispatch::inclusive_scan(policy, items(first, transform), items(last, transform), out, op);
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Transform, class Init, class Op>
+PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
+                                               Transform transform, Init init, Op op) {
+  using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
+  return dispatch::inclusive_scan(policy, items(first, transform), items(last, transform), out, init, op);
+}
+
+PPRIM_CALLS_HOST_CODE
+template <class Derived, class In, class Out, class Transform, class Init, class Op>
+PPRIM_HOST_DEVICE Out transform_exclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
+                                               Transform transform, Init init, Op op) {
+  using items = transformed<Init, Transform, In>;
+  return dispatch::exclusive_scan(policy, items(first, transform), items(last, transform), out, init, op);
+}
+
+}  // namespace dispatch
+PPRIM_END_DETAIL
