@@ -202,7 +202,7 @@ PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, Kernel::min_bloc
 
 /// What the CUDA runtime knows the kernel by.
 template <class Kernel>
-const void* kernel_address() {
+PPRIM_HIDDEN const void* kernel_address() {
   return reinterpret_cast<const void*>(&entry<Kernel>);
 }
 
@@ -210,13 +210,13 @@ inline constexpr int first_ptx_with_early_launch = 90;
 
 /// An `early` launch lets the GPU set the blocks up while the stream's kernel before it ends.
 template <class Kernel>
-cudaError_t launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream,
-                   bool early) {
+PPRIM_HIDDEN cudaError_t launch(const Kernel& kernel, int blocks, std::size_t shared_bytes,
+                                cudaStream_t stream, bool early) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes,
-                                  stream,       &attribute,            early ? 1U : 0U};
+  const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes, stream,
+                                  &attribute,   early ? 1U : 0U};
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   return cudaLaunchKernelExC(&config, kernel_address<Kernel>(), arguments);
 }

@@ -1,0 +1,48 @@
+// How kernels use the caller's iterators.
+#pragma once
+
+#include <thrustx/detail/gpu/hardware.cuh>
+
+#include <thrust/iterator/iterator_traits.h>
+#include <thrust/type_traits/unwrap_contiguous_iterator.h>
+
+#include <type_traits>
+
+PPRIM_BEGIN_DETAIL
+
+template <class Iterator>
+using value_of = std::remove_cv_t<typename THRUST_NS_QUALIFIER::iterator_traits<Iterator>::value_type>;
+
+/// Whether `Iterator` is a plain pointer, and not to volatile items.
+template <class Iterator>
+inline constexpr bool is_plain_pointer_v =
+    std::is_pointer_v<Iterator> && !std::is_volatile_v<std::remove_pointer_t<Iterator>>;
+
+/// A pointer for a contiguous iterator, such as `device_vector`'s; any other iterator as it is.
+template <class Iterator>
+auto unwrap(Iterator iterator) {
+  if constexpr (std::is_pointer_v<Iterator>) {
+    return iterator;
+  } else {
+    return THRUST_NS_QUALIFIER::try_unwrap_contiguous_iterator(iterator);
+  }
+}
+
+/// The same for an input. Pointers become pointers to const, so that both spellings share one kernel.
+template <class Iterator>
+auto unwrap_input(Iterator iterator) {
+  using unwrapped = decltype(unwrap(iterator));
+  if constexpr (std::is_pointer_v<unwrapped>) {
+    return static_cast<const std::remove_pointer_t<unwrapped>*>(unwrap(iterator));
+  } else {
+    return iterator;
+  }
+}
+
+/// The item as a value: an iterator may return a proxy.
+template <class Iterator>
+PPRIM_DEVICE value_of<Iterator> read(Iterator& iterator, std::ptrdiff_t position) {
+  return iterator[position];
+}
+
+PPRIM_END_DETAIL

@@ -1,0 +1,114 @@
+// Building blocks for one warp. All 32 lanes call each function together.
+#pragma once
+
+#include <thrustx/detail/gpu/arithmetic.cuh>
+
+#include <cstring>
+
+PPRIM_BEGIN_DETAIL
+
+inline constexpr int warp_size = 32;
+
+PPRIM_DEVICE int lane_index() { return static_cast<int>(static_cast<u32>(hw::thread_index()) % warp_size); }
+PPRIM_DEVICE int warp_index() { return static_cast<int>(static_cast<u32>(hw::thread_index()) / warp_size); }
+PPRIM_DEVICE u32 lanes_below() { return (1U << lane_index()) - 1; }
+
+/// The bytes of an object as 32-bit words, which is all that shuffles and posts can carry.
+template <class T>
+struct words_of {
+  static constexpr int count = divide_up(sizeof(T), sizeof(u32));
+  u32 word[count] = {};
+
+  words_of() = default;
+  PPRIM_DEVICE explicit words_of(const T& object) {
+    memcpy(word, static_cast<const void*>(&object), sizeof(T));
+  }
+  PPRIM_DEVICE void copy_to(T& object) const { memcpy(static_cast<void*>(&object), word, sizeof(T)); }
+};
+
+/// Applies `change` to each 32-bit word of an object.
+template <class T, class Change>
+PPRIM_DEVICE T map_words(T object, Change change) {
+  words_of<T> words(object);
+  PPRIM_UNROLL(words_of<T>::count <= 16 ? words_of<T>::count : 1)
+  for (int i = 0; i < words_of<T>::count; ++i) words.word[i] = change(words.word[i]);
+  words.copy_to(object);
+  return object;
+}
+
+template <class T>
+PPRIM_DEVICE T shuffle(const T& mine, int lane) {
+  return map_words(mine, [lane](u32 word) { return hw::shuffle(word, lane); });
+}
+
+template <class T>
+PPRIM_DEVICE T shuffle_up(const T& mine, int lanes) {
+  return map_words(mine, [lanes](u32 word) { return hw::shuffle_up(word, lanes); });
+}
+
+/// The inclusive scan of one value in each lane.
+template <class T, class Op>
+PPRIM_DEVICE T warp_scan(T mine, Op&& op) {
+  PPRIM_UNROLL(sizeof(T) <= 32 ? 5 : 1)
+  for (int lanes = 1; lanes < warp_size; lanes *= 2) {
+    const T before = shuffle_up(mine, lanes);
+    if (lane_index() >= lanes) mine = op(before, mine);
+  }
+  return mine;
+}
+
+template <class T>
+PPRIM_DEVICE T warp_sums(T mine) {
+  return warp_scan(mine, [](T a, T b) { return a + b; });
+}
+
+/// The first index from `low` to `high` at which `is_past` holds, or `high`. It looks at 32 indices at once,
+/// and ends with an index in that range even if `is_past` is not monotone.
+template <class Predicate>
+PPRIM_DEVICE std::size_t warp_search(std::size_t low, std::size_t high, Predicate is_past) {
+  while (low < high) {
+    const std::size_t stride = divide_up(high - low, warp_size);
+    const std::size_t probe = low + stride * (lane_index() + 1) - 1;
+    const u32 past = hw::ballot(probe >= high || is_past(probe));
+    if (past == 0) return high;
+    low += stride * lowest_bit(past);
+    high = lesser(high, low + stride - 1);
+  }
+  return lesser(low, high);
+}
+
+/// Loads `Batch` rows of 32 before it uses any. A lane past `count` loads the last index again, since a
+/// branch around the load would make each load wait for the one before.
+template <int Batch, class Load, class Use>
+PPRIM_DEVICE void load_rows(int first, int count, Load& load, Use& use) {
+  decltype(load(0)) loaded[Batch];
+  PPRIM_UNROLL()
+  for (int row = 0; row < Batch; ++row) {
+    const int index = first + row * warp_size + lane_index();
+    loaded[row] = load(lesser(index, count - 1));
+  }
+  PPRIM_UNROLL()
+  for (int row = 0; row < Batch; ++row) {
+    const int index = first + row * warp_size + lane_index();
+    if (index < count) use(index, loaded[row]);
+  }
+}
+
+/// Calls `use(index, load(index))` for each index below `count`, lanes side by side, with many loads in
+/// flight. `Bytes` is what one load holds in registers.
+template <int Bytes, class Load, class Use>
+PPRIM_DEVICE void for_each_loaded(int count, Load load, Use use) {
+  constexpr int batch = clamp(128 / Bytes, 1, 16);
+  constexpr int short_batch = lesser(batch, 4);
+  int first = 0;
+  if constexpr (batch > short_batch) {
+    PPRIM_UNROLL(1)
+    for (; count - first > short_batch * warp_size; first += batch * warp_size) {
+      load_rows<batch>(first, count, load, use);
+    }
+  }
+  PPRIM_UNROLL(1)
+  for (; first < count; first += short_batch * warp_size) load_rows<short_batch>(first, count, load, use);
+}
+
+PPRIM_END_DETAIL

@@ -1,0 +1,147 @@
+// Where blocks post the carries of their tiles, and how a block joins those before its own.
+//
+// No block builds on another's partial result: each reads every tile's own carry once, and joins them in
+// fixed groups. So the order of additions never depends on timing, and no chain of waits forms.
+#pragma once
+
+#include <thrustx/detail/memory/scratch_lease.hpp>
+#include <thrustx/detail/scan/carry.cuh>
+#include <thrustx/detail/scan/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// A word holds the call's epoch, the carry's state and 32 bits of its sum, so it needs no clearing and no
+/// fence.
+template <class Sum>
+class board {
+  static constexpr bool sum_in_words = sizeof(Sum) <= tuning::largest_tagged_sum_bytes;
+  static constexpr int words_per_tile = sum_in_words ? words_of<Sum>::count : 1;
+
+ public:
+  /// The words of one tile, as they were last seen.
+  struct entry {
+    u64 word[words_per_tile];
+  };
+
+  static scratch_need need(std::size_t tiles) {
+    return {1, tiles * words_per_tile, sum_in_words ? 0 : tiles * sizeof(Sum)};
+  }
+
+  explicit board(const scratch_lease& lease)
+      : words_(lease.tagged_words()),
+        wide_sums_(reinterpret_cast<Sum*>(lease.bytes())),
+        epoch_(lease.epoch()) {}
+
+  /// For one thread.
+  PPRIM_DEVICE void post(u32 tile, const carry<Sum>& total) const {
+    const u64 tag = u64{epoch_ << carry<Sum>::state_bits | total.state} << 32;
+    if constexpr (sum_in_words) {
+      const words_of<Sum> sum(total.sum);
+      PPRIM_UNROLL()
+      for (int i = 0; i < words_per_tile; ++i) hw::post(words_at(tile) + i, tag | sum.word[i]);
+    } else {
+      memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(Sum));
+      hw::fence();
+      hw::post(words_at(tile), tag);
+    }
+  }
+
+  [[nodiscard]] PPRIM_DEVICE entry look(u32 tile) const {
+    entry seen;
+    PPRIM_UNROLL()
+    for (int i = 0; i < words_per_tile; ++i) seen.word[i] = hw::peek(words_at(tile) + i);
+    return seen;
+  }
+
+  /// The tile's carry. If it was not yet in `seen`, this waits for it.
+  [[nodiscard]] PPRIM_DEVICE carry<Sum> await(u32 tile, entry seen) const {
+    while (!is_posted(seen)) {
+      hw::spin();
+      seen = look(tile);
+    }
+    carry<Sum> total;
+    total.state = static_cast<u32>(seen.word[0] >> 32) & low_bits(carry<Sum>::state_bits);
+    if constexpr (sum_in_words) {
+      words_of<Sum> sum;
+      PPRIM_UNROLL()
+      for (int i = 0; i < words_per_tile; ++i) sum.word[i] = static_cast<u32>(seen.word[i]);
+      sum.copy_to(total.sum);
+    } else {
+      hw::fence();
+      memcpy(static_cast<void*>(&total.sum), static_cast<const void*>(wide_sums_ + tile), sizeof(Sum));
+    }
+    return total;
+  }
+
+ private:
+  [[nodiscard]] PPRIM_DEVICE u64* words_at(u32 tile) const {
+    return words_ + std::size_t{tile} * words_per_tile;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
+    bool posted = true;
+    PPRIM_UNROLL()
+    for (const u64 word : seen.word) posted &= word >> (32 + carry<Sum>::state_bits) == epoch_;
+    return posted;
+  }
+
+  u64* words_;
+  Sum* wide_sums_;
+  u32 epoch_;
+};
+
+/// One block's progress through the board. All its threads hold the same.
+template <class Sum, int Warps>
+class board_reader {
+  // Two groups for each warp let one round trip cover the tiles that all other blocks drew meanwhile.
+  static constexpr int groups_per_warp =
+      sizeof(Sum) <= tuning::largest_tagged_sum_bytes && Warps <= 8 ? 2 : 1;
+
+ public:
+  static constexpr int groups_per_round = Warps * groups_per_warp;
+
+  /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
+  /// for `groups_per_round` carries; a block barrier must lie between two calls.
+  template <class Op>
+  PPRIM_DEVICE carry<Sum> before(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) {
+    for (;;) {
+      join_groups(tile, posted, op, groups);
+      hw::sync_block();
+      const int whole =
+          static_cast<int>(lesser<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
+      joined_ = join_all(op, joined_, groups, whole);
+      joined_tiles_ += whole * tuning::tiles_per_group;
+      if (joined_tiles_ == tile) return joined_;
+      if (whole < groups_per_round) return join(op, joined_, groups[whole]);
+      hw::sync_block();
+    }
+  }
+
+ private:
+  template <class Op>
+  PPRIM_DEVICE void join_groups(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) const {
+    const auto tile_of = [&](int turn) {
+      return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
+    };
+    typename board<Sum>::entry seen[groups_per_warp] = {};
+    PPRIM_UNROLL()
+    for (int turn = 0; turn < groups_per_warp; ++turn) {
+      if (tile_of(turn) < tile) seen[turn] = posted.look(tile_of(turn));
+    }
+    PPRIM_UNROLL()
+    for (int turn = 0; turn < groups_per_warp; ++turn) {
+      if (tile_of(turn) - lane_index() >= tile) break;
+      carry<Sum> mine;
+      if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), seen[turn]);
+      mine = join_lanes(op, mine);
+      if (lane_index() == warp_size - 1) groups[turn * Warps + warp_index()] = mine;
+    }
+  }
+
+  carry<Sum> joined_;
+  u32 joined_tiles_ = 0;  // whole groups only
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

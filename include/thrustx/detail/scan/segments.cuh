@@ -1,0 +1,167 @@
+// How a scan finds the ends of its segments, where that takes no search.
+//
+// A kind of segments tells a job the walk, the position of each item, and the tails: the items that end a
+// segment. Tails rather than heads, since a tile may look at the next tile's first key, which nobody has
+// overwritten yet, but not at the last key of the tile before.
+#pragma once
+
+#include <thrustx/detail/layout/layouts.cuh>
+#include <thrustx/detail/scan/tile.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// What most kinds have in common: every position of the walk holds an item.
+struct gapless {
+  static constexpr bool has_tails = true;
+  static constexpr int notes = 0;
+
+  PPRIM_DEVICE static bool is_dense() { return true; }
+  PPRIM_DEVICE static bool covers(const slice& /*mine*/, int /*item*/) { return true; }
+  PPRIM_DEVICE static void request(const tile& /*next*/) {}
+
+  PPRIM_DEVICE static auto positions(const slice& mine) {
+    const walk& items = mine.whole.items;
+    return [first = items.position(mine.first()), step = items.step](int i) { return first + step * i; };
+  }
+};
+
+/// Takes bits in which lane `l` holds those of the items from `32 * l` on. Returns those of the lane's own
+/// items.
+PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
+  const int first = lane_index() * per_thread;
+  const u64 low = hw::shuffle(word, first / warp_size);
+  const u64 high = hw::shuffle(word, (first / warp_size + 1) % warp_size);
+  return static_cast<u32>((high << 32 | low) >> first % warp_size) & low_bits(per_thread);
+}
+
+/// The tails among the lane's own items, given a test of an item that loads about `Bytes`. The walk's last
+/// item is not tested, since it has no next one, and nothing is carried on from it.
+template <int Bytes, class IsTail>
+PPRIM_DEVICE u32 tails_where(const slice& mine, IsTail is_tail) {
+  const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
+  u32 column = 0;
+  for_each_loaded<Bytes>(tested, is_tail,
+                         [&](int i, bool tail) { column |= u32{tail} << (static_cast<u32>(i) / warp_size); });
+  u32 word = 0;
+  PPRIM_UNROLL(4)
+  for (int row = 0; row < mine.per_thread; ++row) {
+    const u32 tails = hw::ballot((column >> row & 1) != 0);
+    if (row == lane_index()) word = tails;
+  }
+  return own_bits(word, mine.per_thread);
+}
+
+/// All of `extent`. Only with `Reversible` does the kernel look at `backward`.
+template <class Extent, bool Reversible>
+struct one_segment : gapless {
+  static constexpr bool has_tails = false;
+
+  Extent list;
+  bool backward;
+
+  [[nodiscard]] std::size_t most_items() const { return list.array_size(); }
+  PPRIM_DEVICE walk open() { return walk::over(0, list.at(0).end, Reversible && backward); }
+  PPRIM_DEVICE static u32 tails(const slice& /*mine*/) { return 0; }
+
+  /// Calls `visit(segment, item)` for each segment whose last item is in the slice.
+  template <class Visit>
+  PPRIM_DEVICE static void for_each_end(const slice& mine, Visit visit) {
+    if (lane_index() == 0 && mine.first() + mine.count == mine.whole.items.length) visit(0, mine.count - 1);
+  }
+};
+
+/// Runs of equal keys.
+template <class Keys, class Equal>
+struct key_runs : gapless {
+  std::size_t length;
+  Keys keys;
+  Equal equal;
+
+  [[nodiscard]] std::size_t most_items() const { return length; }
+  [[nodiscard]] PPRIM_DEVICE walk open() const { return walk::over(0, length, false); }
+
+  PPRIM_DEVICE void request([[maybe_unused]] const tile& next) const {
+#ifndef LAB_NO_PREFETCH
+    if constexpr (is_plain_pointer_v<Keys>) prefetch(keys + next.first, next.count);
+#endif
+  }
+
+  PPRIM_DEVICE u32 tails(const slice& mine) {
+    const auto position = positions(mine);
+    return tails_where<2 * sizeof(value_of<Keys>)>(mine, [&](int i) {
+      auto key = read(keys, position(i));
+      auto next_key = read(keys, position(i) + 1);
+      return !static_cast<bool>(equal(key, next_key));
+    });
+  }
+};
+
+/// A flag marks a segment's leftmost item, which a backward scan meets last.
+template <class Flags, class Extent>
+struct flagged_segments : gapless {
+  layout::head_flags<Flags, Extent> heads;
+  bool backward;
+
+  [[nodiscard]] std::size_t most_items() const { return heads.extent.array_size(); }
+  PPRIM_DEVICE walk open() { return walk::over(0, heads.extent.at(0).end, backward); }
+
+  PPRIM_DEVICE u32 tails(const slice& mine) {
+    const auto position = positions(mine);
+    return tails_where<sizeof(value_of<Flags>)>(
+        mine, [&](int i) { return static_cast<bool>(read(heads.flags, position(i) + (backward ? 0 : 1))); });
+  }
+};
+
+/// Equal rows. The walk counts their items only, so the padding between them costs nothing.
+struct row_segments : gapless {
+  layout::rows list;
+  bool backward;
+
+  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t most_items() const { return list.count * list.length; }
+  [[nodiscard]] PPRIM_DEVICE bool is_dense() const { return list.pitch == list.length; }
+
+  [[nodiscard]] PPRIM_DEVICE walk open() const {
+    walk items = walk::over(0, list.array_size(), backward);
+    items.length = most_items();
+    return items;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE auto positions(const slice& mine) const {
+    // Within a slice, a row's number takes a multiplication instead of a division. A row that is longer than
+    // a slice ends at most once in it, just as a row of `longest` items would.
+    constexpr u32 longest = warp_size * warp_size;
+    constexpr int fraction_bits = 21;
+    const std::size_t row = mine.first() / list.length;
+    const auto length = static_cast<u32>(lesser<std::size_t>(list.length, longest));
+    const u32 column = length - count_from(mine.first(), (row + 1) * list.length, static_cast<int>(length));
+    const u32 reciprocal = divide_up(1U << fraction_bits, length);
+    const int step = mine.whole.items.step;
+    const std::ptrdiff_t gap = step * static_cast<std::ptrdiff_t>(list.pitch - list.length);
+    const std::ptrdiff_t first =
+        mine.whole.items.position(mine.first()) + static_cast<std::ptrdiff_t>(row) * gap;
+    return [=](int i) { return first + step * i + ((column + i) * reciprocal >> fraction_bits) * gap; };
+  }
+
+  [[nodiscard]] PPRIM_DEVICE u32 tails(const slice& mine) const {
+    const std::size_t first = mine.first() + lane_index() * mine.per_thread;
+    const int stride = count_from(0, list.length, warp_size);
+    u32 bits = 0;
+    for (int i = count_from(first % list.length + 1, list.length, warp_size); i < mine.per_thread;
+         i += stride) {
+      bits |= 1U << i;
+    }
+    return bits;
+  }
+
+  template <class Visit>
+  PPRIM_DEVICE void for_each_end(const slice& mine, Visit visit) const {
+    const std::size_t rows_end = (mine.first() + mine.count) / list.length;
+    for (std::size_t row = mine.first() / list.length + lane_index(); row < rows_end; row += warp_size) {
+      visit(row, static_cast<int>((row + 1) * list.length - 1 - mine.first()));
+    }
+  }
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

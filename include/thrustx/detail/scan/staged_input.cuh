@@ -1,0 +1,85 @@
+// The two ways to fill a stage of the ring: by the copy engine, or by the warps' own loads.
+#pragma once
+
+#include <thrustx/detail/gpu/iterators.cuh>
+#include <thrustx/detail/scan/tile.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+template <class Item, class In>
+struct staged_input {
+  static constexpr bool is_raw = is_plain_pointer_v<In> && std::is_same_v<value_of<In>, Item>;
+
+  In in;
+
+  /// For one thread.
+  template <class Segments>
+  PPRIM_DEVICE void request(const tile& next, const Segments& segments) const {
+    if constexpr (is_raw) {
+      if (!is_bulk(next, segments)) return;
+      const aligned_part part(source(next), next.count * static_cast<int>(sizeof(Item)));
+      // Without a body, the addresses need not be aligned.
+      hw::bulk_load(next.memory + (part.body > 0 ? skew(next) + part.head : 0), source(next) + part.head,
+                    part.body, next.landed);
+    }
+  }
+
+  /// Where the slice's items lie in shared memory.
+  template <class Segments>
+  [[nodiscard]] PPRIM_DEVICE Item* items(const slice& mine, const Segments& segments) const {
+    std::byte* memory = mine.whole.memory;
+    if constexpr (is_raw) memory += is_bulk(mine.whole, segments) ? skew(mine.whole) : 0;
+    return reinterpret_cast<Item*>(memory) + mine.offset;
+  }
+
+  /// Returns once the slice's items are in shared memory.
+  template <class Segments>
+  PPRIM_DEVICE void fill(const slice& mine, const Segments& segments) {
+    if constexpr (is_raw) {
+      if (is_bulk(mine.whole, segments)) return complete_bulk(mine);
+    }
+    hw::mark("scan.fill_by_threads");
+    Item* const staged = items(mine, segments);
+    const auto position = segments.positions(mine);
+    for_each_loaded<sizeof(Item)>(
+        mine.count,
+        [&](int i) { return segments.covers(mine, i) ? static_cast<Item>(read(in, position(i))) : Item{}; },
+        [&](int i, const Item& loaded) { staged[i] = loaded; });
+    hw::sync_warp();
+  }
+
+ private:
+  template <class Segments>
+  PPRIM_DEVICE static bool is_bulk(const tile& whole, const Segments& segments) {
+    return hw::has_bulk_copy() && whole.items.step == 1 && segments.is_dense();
+  }
+
+  [[nodiscard]] PPRIM_DEVICE const std::byte* source(const tile& whole) const {
+    return reinterpret_cast<const std::byte*>(in + whole.items.start + whole.first);
+  }
+
+  // A tile is as far off alignment in shared memory as in global memory.
+  [[nodiscard]] PPRIM_DEVICE int skew(const tile& whole) const {
+    return static_cast<int>(address_of(source(whole)) % bulk_unit);
+  }
+
+  // The copy engine takes whole units only. Half of the lanes see to the bytes before them, half to those
+  // after.
+  PPRIM_DEVICE void complete_bulk(const slice& mine) const {
+    hw::mark("scan.fill_by_bulk_copy");
+    constexpr int size = sizeof(Item);
+    const aligned_part part(source(mine.whole), mine.whole.count * size);
+    const int lane = lane_index();
+    const int byte = lane < bulk_unit ? lane : part.head + part.body + lane - bulk_unit;
+    const bool is_edge = lane >= bulk_unit || lane < part.head;
+    if (is_edge && byte >= mine.offset * size && byte < (mine.offset + mine.count) * size) {
+      mine.whole.memory[skew(mine.whole) + byte] = source(mine.whole)[byte];
+    }
+    hw::wait_for_bulk_load(mine.whole.landed, mine.whole.phase);
+    hw::sync_warp();
+  }
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

@@ -1,0 +1,92 @@
+// How a scan's items are cut into tiles for blocks, and slices for warps.
+#pragma once
+
+#include <thrustx/detail/gpu/bulk.cuh>
+#include <thrustx/detail/scan/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// The items of a call, in the order of the scan. Indices count along it; positions index the arrays.
+struct walk {
+  std::ptrdiff_t start;  // the position of index 0
+  int step;              // 1, or -1 for a backward scan
+  std::size_t length;
+
+  PPRIM_DEVICE static walk over(std::size_t begin, std::size_t end, bool backward) {
+    return {static_cast<std::ptrdiff_t>(backward ? end - 1 : begin), backward ? -1 : 1, end - begin};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE std::ptrdiff_t position(std::size_t index) const {
+    return start + step * static_cast<std::ptrdiff_t>(index);
+  }
+};
+
+/// A tile in one stage of a block's ring.
+struct tile {
+  walk items;
+  std::size_t first;  // index
+  int count;
+  std::byte* memory;  // shared
+  hw::copy_barrier* landed;
+  u32 phase;  // of `landed`
+};
+
+/// One warp's part of a tile. Lane `l` scans the `per_thread` items from `l * per_thread` on.
+struct slice {
+  tile whole;
+  int offset;  // within the tile
+  int count;
+  int per_thread;
+  u32* notes;  // shared, the warp's own until it has stored the slice
+
+  [[nodiscard]] PPRIM_DEVICE std::size_t first() const { return whole.first + offset; }
+};
+
+/// Picks the items for each thread from the length and the card alone, which keeps floats repeatable.
+template <class Item, int Threads>
+class tiling {
+  // Threads read their items from shared memory side by side. An odd number of words or items apart, they
+  // meet in no bank.
+  static constexpr int grain = sizeof(Item) <= 2 ? 4 / sizeof(Item) : 1;
+
+ public:
+  /// A tile has at most `bytes` and `most_per_thread` items for each thread, and at least one.
+  tiling(std::size_t bytes, int most_per_thread, int multiprocessors) : multiprocessors_(multiprocessors) {
+    const int grains = lesser(static_cast<int>(bytes / (Threads * sizeof(Item))), most_per_thread) / grain;
+    most_per_thread_ = grain * greater((grains - 1) | 1, 1);
+  }
+
+  [[nodiscard]] PPRIM_HOST_DEVICE int largest_tile() const { return most_per_thread_ * Threads; }
+
+  /// Room for the largest tile at any misalignment.
+  [[nodiscard]] PPRIM_HOST_DEVICE int stage_bytes() const {
+    return round_up(largest_tile() * static_cast<int>(sizeof(Item)) + bulk_unit, 128);
+  }
+
+  /// One tile if that holds all. Else small tiles, until each multiprocessor has one.
+  [[nodiscard]] PPRIM_HOST_DEVICE int per_thread(std::size_t length) const {
+    if (length >= static_cast<std::size_t>(multiprocessors_) * largest_tile()) return most_per_thread_;
+    const auto items = static_cast<u32>(length);
+    const u32 tiles = items <= static_cast<u32>(largest_tile()) ? 1 : multiprocessors_;
+    return grain * static_cast<int>(divide_up(items, tiles * Threads * grain) | 1);
+  }
+
+  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t tiles(std::size_t length) const {
+    return divide_up(length, per_thread(length) * Threads);
+  }
+
+  /// The most tiles that any length up to `length` has.
+  [[nodiscard]] std::size_t most_tiles(std::size_t length) const {
+    if (length <= static_cast<std::size_t>(largest_tile())) return 1;
+    const std::size_t smallest_tiles = divide_up(length, Threads * grain);
+    return greater(divide_up(length, largest_tile()), lesser<std::size_t>(smallest_tiles, multiprocessors_));
+  }
+
+ private:
+  int multiprocessors_;
+  int most_per_thread_;
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

@@ -1,0 +1,44 @@
+// The shapes of the scan's blocks and tiles.
+#pragma once
+
+#include <thrustx/detail/gpu/warp.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan::tuning {
+
+#ifndef LAB_STAGES
+#define LAB_STAGES 2
+#define LAB_BLOCKS 3
+#define LAB_THREADS 256
+#define LAB_BYTES 124
+#endif
+
+/// Tiles that a block holds at once: one waits for the sums before it, while the next ones load.
+inline constexpr int stages = LAB_STAGES;
+
+/// Blocks that share a multiprocessor, so that some always have loads in flight.
+inline constexpr int blocks_per_multiprocessor = LAB_BLOCKS;
+
+/// The most that one thread scans of a tile.
+inline constexpr int most_bytes_per_thread = LAB_BYTES;
+
+/// The largest item of which two stages of one warp fit the smallest shared memory, 64 KiB.
+inline constexpr std::size_t largest_item_bytes = 896;
+
+/// Where shared memory allows, a tile has this many items, which keeps the posted sums below 1% of the data.
+inline constexpr int fewest_items_per_tile = 128;
+
+/// Every block folds the posted sums in the same groups, which fixes the order of additions.
+inline constexpr int tiles_per_group = warp_size;
+
+/// Wider sums are not spread over tagged words, but lie behind one.
+inline constexpr std::size_t largest_tagged_sum_bytes = 16;
+
+template <class Item>
+inline constexpr int threads = sizeof(Item) <= largest_item_bytes / 8   ? LAB_THREADS
+                               : sizeof(Item) <= largest_item_bytes / 4 ? 128
+                               : sizeof(Item) <= largest_item_bytes / 2 ? 64
+                                                                        : 32;
+
+}  // namespace scan::tuning
+PPRIM_END_DETAIL
