@@ -34,6 +34,7 @@ class graph {
   graph(const graph&) = delete;
   graph& operator=(const graph&) = delete;
 
+  [[nodiscard]] cudaGraph_t nodes() const { return nodes_; }
   /// Does not wait.
   void replay(const stream& on) const;
 

@@ -1,6 +1,8 @@
 // What every call must compute, as plain loops on the CPU.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
@@ -125,8 +127,37 @@ std::vector<std::size_t> sorted_order(const segments& parts, const std::vector<K
   return order;
 }
 
-template <class T>
-std::vector<T> gather(const std::vector<std::size_t>& order, const std::vector<T>& items) {
+/// Whether `order` is the `sorted_order` inside the segments, decided in linear time.
+template <class Key, class Index>
+testing::AssertionResult is_sorted_order(const segments& parts, const std::vector<Key>& keys,
+                                         const std::vector<Index>& order, bool descending) {
+  const auto before = [&](std::size_t a, std::size_t b) {
+    return descending ? precedes<Key>(keys[b], keys[a]) : precedes<Key>(keys[a], keys[b]);
+  };
+  for (const segment& part : parts) {
+    std::size_t last = 0;
+    for (std::size_t i = part.begin; i < part.end; ++i) {
+      const auto from = static_cast<std::size_t>(order[i]);
+      const char* fault = nullptr;
+      if (from < part.begin || from >= part.end) {
+        fault = "is from outside";
+      } else if (i > part.begin && !before(last, from)) {
+        // The order is strict, so no position can come twice.
+        if (last >= from) fault = "repeats an item or breaks a tie";
+        if (before(from, last)) fault = "is out of order";
+      }
+      if (fault != nullptr) {
+        return testing::AssertionFailure() << "item " << i << ", from " << from << ", " << fault
+                                           << " in the segment from " << part.begin << " to " << part.end;
+      }
+      last = from;
+    }
+  }
+  return testing::AssertionSuccess();
+}
+
+template <class Index, class T>
+std::vector<T> gather(const std::vector<Index>& order, const std::vector<T>& items) {
   std::vector<T> gathered(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) gathered[i] = items[order[i]];
   return gathered;
