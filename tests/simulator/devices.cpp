@@ -79,9 +79,7 @@ void reset_device(int device) {
   reset.context_started = false;
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaGetDeviceCount(int* count) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
@@ -159,3 +157,6 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, 
     return cudaSuccess;
   });
 }
+
+}  // extern "C"
+}  // namespace simulator

@@ -53,9 +53,7 @@ cudaError_t check_capture_modes() {
   return status;
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
@@ -151,3 +149,6 @@ cudaError_t cudaGraphExecDestroy(cudaGraphExec_t instance) {
     return cudaSuccess;
   });
 }
+
+}  // extern "C"
+}  // namespace simulator

@@ -59,9 +59,7 @@ cudaError_t device::launch_on_host(const char* name, cudaStream_t stream, std::f
   });
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* kernel) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
@@ -125,3 +123,6 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
     return cudaSuccess;
   });
 }
+
+}  // extern "C"
+}  // namespace simulator

@@ -121,9 +121,7 @@ void take_back(const buffer& memory) {
   forbid(memory.data(), memory.size());
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
   return allocate(__func__, pointer, bytes, allocation::source::device);
@@ -168,3 +166,6 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
                             cudaStream_t stream) {
   return copy(__func__, to, from, bytes, kind, stream, true);
 }
+
+}  // extern "C"
+}  // namespace simulator

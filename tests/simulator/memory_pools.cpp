@@ -134,9 +134,7 @@ void trim_pools_to_thresholds() {
     trim(*pool, pool->attributes[cudaMemPoolAttrReleaseThreshold]);
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* handle, const cudaMemPoolProps* properties) {
   return runtime_call(__func__, [&](runtime& state) {
@@ -241,3 +239,6 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     return submit(stream, std::move(release), cudaGraphNodeTypeMemFree);
   });
 }
+
+}  // extern "C"
+}  // namespace simulator

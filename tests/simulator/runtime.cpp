@@ -140,9 +140,7 @@ cudaError_t end_call(cudaError_t status) {
   return status;
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaPeekAtLastError() { return this_thread.last_error; }
 
@@ -153,3 +151,6 @@ cudaError_t cudaGetLastError() {
 
 const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
 const char* cudaGetErrorString(cudaError_t error) { return text_of(error).meaning; }
+
+}  // extern "C"
+}  // namespace simulator

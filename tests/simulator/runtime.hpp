@@ -7,11 +7,11 @@
 #include <array>
 #include <limits>
 #include <map>
-#include <mutex>
-#include <optional>
+#include <tuple>
 #include <unordered_set>
 
 #include "buffer.hpp"
+#include "fair_lock.hpp"
 #include "work_queue.hpp"
 
 struct CUgraph_st {
@@ -124,7 +124,7 @@ struct stream_key {
 };
 
 struct runtime {
-  std::mutex lock;
+  fair_lock lock;
   std::uint64_t last_id = 0;
   std::array<device_state, device_count> devices;
   std::map<stream_key, stream_state> streams;
@@ -150,7 +150,7 @@ inline void start_context() { this_thread.has_context = current_device().context
 /// Handles are numbers, so that a stale one is recognized. The lowest are the runtime's own.
 template <class Handle>
 Handle make_handle(std::uint64_t number) {
-  return reinterpret_cast<Handle>((number + 1) * 16);  // NOLINT(performance-no-int-to-ptr)
+  return reinterpret_cast<Handle>((number + 1) * 16);
 }
 
 template <class Map, class Predicate>

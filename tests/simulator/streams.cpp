@@ -138,9 +138,7 @@ void wait_for_device(int device) {
   wait_for(targets);
 }
 
-}  // namespace simulator
-
-using namespace simulator;
+extern "C" {
 
 cudaError_t cudaStreamCreate(cudaStream_t* handle) {
   return create_stream(__func__, handle, cudaStreamDefault);
@@ -268,3 +266,6 @@ cudaError_t cudaEventSynchronize(cudaEvent_t handle) {
     return cudaSuccess;
   });
 }
+
+}  // extern "C"
+}  // namespace simulator
