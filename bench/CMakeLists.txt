@@ -1,0 +1,39 @@
+set(BENCHMARK_ENABLE_TESTING OFF)
+set(BENCHMARK_ENABLE_INSTALL OFF)
+FetchContent_Declare(
+  benchmark
+  URL https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
+  URL_HASH SHA256=32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981
+  SYSTEM FIND_PACKAGE_ARGS 1.7.1 CONFIG)
+FetchContent_MakeAvailable(benchmark)
+
+# A part is compiled once, however many programs link it. Only the files named pprim.cu, segmented_pprim.cu
+# and fallback/rows.cu include the engines, so a change to an engine leaves the peers alone.
+function(add_bench_part name)
+  add_library(bench_${name} OBJECT ${ARGN})
+  target_include_directories(bench_${name} PRIVATE .)
+  target_compile_options(bench_${name} PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
+  target_link_libraries(bench_${name} PUBLIC pprim_on_gpu benchmark::benchmark)
+endfunction()
+
+add_bench_part(harness harness/card.cu harness/contenders.cpp harness/device.cpp harness/main.cpp
+               harness/measure.cpp harness/report.cpp harness/row.cpp)
+add_bench_part(scan scan/data.cu scan/peers.cu scan/pprim.cu scan/rows.cpp)
+add_bench_part(sort sort/data.cu sort/peers.cu sort/pprim.cu sort/rows.cpp)
+add_bench_part(many many/segmented_peers.cu many/segmented_pprim.cu many/segmented_rows.cpp
+               many/streams_rows.cu)
+add_bench_part(rest fallback/rows.cu memory/rows.cpp)
+
+add_executable(pprim_bench)
+target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_sort bench_many bench_rest)
+add_custom_target(run_bench COMMAND pprim_bench USES_TERMINAL)
+
+# Some of the rows alone, for a quick rebuild while tuning.
+function(add_partial_bench name)
+  add_executable(pprim_bench_${name} EXCLUDE_FROM_ALL)
+  target_link_libraries(pprim_bench_${name} PRIVATE bench_harness ${ARGN})
+endfunction()
+
+add_partial_bench(scan bench_scan)
+add_partial_bench(sort bench_sort)
+add_partial_bench(many bench_scan bench_sort bench_many)

@@ -1,0 +1,81 @@
+// Measures pprim beside Thrust and CUB on the current device, and holds it against its targets.
+#include "harness/card.hpp"
+#include "harness/report.hpp"
+#include "harness/row.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <string_view>
+
+namespace {
+
+void print_help() {
+  std::puts(
+      "Measures pprim beside Thrust and CUB.\n"
+      "  --full                      sweeps all sizes, types and key shapes\n"
+      "  --benchmark_filter=^scan/   selects rows by name; --benchmark_list_tests lists them\n"
+      "A row chooses its own number of calls, so --benchmark_min_time has no effect.\n");
+  benchmark::PrintDefaultHelp();
+}
+
+bool take_flag(int& argc, char** argv, std::string_view flag) {
+  const auto kept = static_cast<int>(std::remove(argv + 1, argv + argc, flag) - argv);
+  const bool found = kept != argc;
+  argc = kept;
+  return found;
+}
+
+// Passes the reports on. Google Benchmark asks for the context only when rows are about to run, so listing
+// them needs no GPU.
+class card_reporter : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& context) override {
+    const bench::card& card = bench::this_card();
+    benchmark::AddCustomContext("card", card.description);
+    benchmark::AddCustomContext("code_path", card.code_path);
+    benchmark::AddCustomContext("copy_gb_per_second", std::to_string(card.copy_rate / 1000));
+    return display_->ReportContext(context);
+  }
+  void ReportRuns(const std::vector<Run>& runs) override { display_->ReportRuns(runs); }
+  void Finalize() override { display_->Finalize(); }
+
+  bool writes_json_or_csv() const { return dynamic_cast<benchmark::ConsoleReporter*>(display_) == nullptr; }
+
+ private:
+  benchmark::BenchmarkReporter* display_ = benchmark::CreateDefaultDisplayReporter();
+};
+
+int run(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv, print_help);
+  const bool full = take_flag(argc, argv, "--full");
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+
+  bench::report report;
+  for (const bench::row& row : bench::row_group::all_rows(full)) {
+    const auto measure = [&report, row](benchmark::State& state) { report.run(row, state); };
+    benchmark::RegisterBenchmark(row.name.c_str(), measure)
+        ->Iterations(1)
+        ->UseManualTime()
+        ->Unit(benchmark::kMicrosecond);
+  }
+  card_reporter display;
+  const std::size_t rows = benchmark::RunSpecifiedBenchmarks(&display);
+  benchmark::Shutdown();
+  report.print(display.writes_json_or_csv() ? stderr : stdout);
+  return rows == 0 || report.has_failures() ? 1 : 0;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "The benchmark needs a working CUDA GPU: %s\n", error.what());
+    return 1;
+  }
+}

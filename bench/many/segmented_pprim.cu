@@ -1,0 +1,39 @@
+#include "many/segmented_job.hpp"
+
+#include <thrustx/pprim.cuh>
+#include <thrustx/segmented.cuh>
+
+namespace bench {
+namespace {
+
+template <class Layout>
+void sort_segments(const sort_job& job, const Layout& layout) {
+  pprim::segmented_sort_by_key(pprim::par.on(main_stream()), layout, static_cast<u32*>(job.keys),
+                               static_cast<u32*>(job.values));
+}
+
+template <class Layout>
+void scan_segments(const scan_job& job, const Layout& layout) {
+  pprim::segmented_exclusive_scan(pprim::par.on(main_stream()), layout, static_cast<u32*>(job.in),
+                                  static_cast<u32*>(job.out));
+}
+
+}  // namespace
+
+void pprim_segmented_sort(const sort_job& job, device_offsets layout) {
+  sort_segments(job, pprim::offsets(layout.offsets, layout.segments, job.n));
+}
+
+void pprim_counted_sort(const sort_job& job, device_count layout) {
+  sort_segments(job, pprim::counted(layout.count, layout.array_size));
+}
+
+void pprim_counted_scan(const scan_job& job, device_count layout) {
+  scan_segments(job, pprim::counted(layout.count, layout.array_size));
+}
+
+void pprim_scan_rows(const scan_job& job, u32 row_length) {
+  scan_segments(job, pprim::rows(job.n / row_length, row_length, row_length));
+}
+
+}  // namespace bench
