@@ -1,0 +1,27 @@
+# Each example is built for the GPU and for the simulator, and is a test on both.
+file(GLOB examples CONFIGURE_DEPENDS *.cu)
+if(NOT PPRIM_BUILD_TESTS)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+foreach(source IN LISTS examples)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE pprim_on_gpu)
+  add_executable(simulated_${name})
+  pprim_simulated_sources(simulated_${name} ${source})
+
+  if(PPRIM_BUILD_TESTS)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77)
+    add_test(NAME simulated_${name} COMMAND simulated_${name})
+    set_tests_properties(simulated_${name} PROPERTIES LABELS simulator)
+  endif()
+endforeach()
+
+if(PPRIM_HAS_GPU)
+  add_custom_target(run_demo COMMAND cell_list USES_TERMINAL)
+else()
+  add_custom_target(run_demo COMMAND simulated_cell_list USES_TERMINAL
+                    COMMENT "No GPU was found, so the demo runs on the simulator")
+endif()
