@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.25)
+
+file(STRINGS include/thrustx/version.hpp version_lines REGEX "^#define PPRIM_VERSION_(MAJOR|MINOR|PATCH) ")
+string(REGEX MATCHALL "[0-9]+" version_numbers "${version_lines}")
+list(JOIN version_numbers . version)
+project(pprim VERSION ${version} DESCRIPTION "A Thrust execution policy with faster scans and sorts"
+        LANGUAGES CXX)
+
+option(PPRIM_INSTALL "Add pprim's install rules" ${PROJECT_IS_TOP_LEVEL})
+
+find_package(CUDAToolkit 12 REQUIRED)
+if(NOT TARGET CCCL::CCCL)
+  find_package(CCCL REQUIRED CONFIG HINTS "${CUDAToolkit_LIBRARY_DIR}/cmake")
+endif()
+
+add_library(pprim INTERFACE)
+add_library(pprim::pprim ALIAS pprim)
+target_include_directories(pprim INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(pprim INTERFACE cxx_std_17 cuda_std_17)
+target_link_libraries(pprim INTERFACE CCCL::CCCL CUDA::toolkit)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/development.cmake)
+  add_subdirectory(docs/examples)
+  if(PPRIM_BUILD_TESTS)
+    add_subdirectory(tests)
+  endif()
+  if(PPRIM_BUILD_BENCH)
+    add_subdirectory(bench)
+  endif()
+endif()
+
+if(PPRIM_INSTALL)
+  include(cmake/install.cmake)
+endif()

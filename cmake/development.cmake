@@ -1,0 +1,38 @@
+# How the examples, the tests and the benchmark are built. A parent project sees none of this.
+
+option(PPRIM_BUILD_TESTS "Build the tests and the examples" OFF)
+option(PPRIM_BUILD_BENCH "Build the benchmark" OFF)
+
+execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE listed_gpus ERROR_QUIET)
+string(REGEX MATCH "GPU [0-9]" PPRIM_HAS_GPU "${listed_gpus}")
+
+# CMake's own default is the oldest architecture, which would select the slow path on a new card.
+if(NOT DEFINED ENV{CUDAARCHS})
+  if(PPRIM_HAS_GPU)
+    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
+  else()
+    set(CMAKE_CUDA_ARCHITECTURES "90-real;75-virtual" CACHE STRING "CUDA architectures")
+  endif()
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CUDA_COMPILER "${CUDAToolkit_NVCC_EXECUTABLE}" CACHE FILEPATH "CUDA compiler")
+enable_language(CUDA)
+enable_testing()
+include(FetchContent)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_STANDARD 17)
+
+add_library(pprim_warnings INTERFACE)
+target_compile_options(
+  pprim_warnings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Werror>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")
+
+# Programs for a real card link this.
+add_library(pprim_on_gpu INTERFACE)
+target_link_libraries(pprim_on_gpu INTERFACE pprim::pprim pprim_warnings CUDA::cudart_static)
+
+include(cmake/simulator.cmake)

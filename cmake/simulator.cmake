@@ -1,0 +1,42 @@
+# Builds CUDA sources with the host compiler, for the simulator in tests/simulator/.
+
+# The headers that stand in for the hardware come before the library's own.
+add_library(pprim_simulator_headers INTERFACE)
+target_include_directories(pprim_simulator_headers INTERFACE tests/simulator/include include)
+target_include_directories(
+  pprim_simulator_headers SYSTEM INTERFACE $<TARGET_PROPERTY:Thrust::Thrust,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(pprim_simulator_headers INTERFACE PPRIM_SIMULATOR
+                           THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
+target_link_libraries(pprim_simulator_headers INTERFACE CUDA::toolkit pprim_warnings)
+
+# The simulator takes the place of the CUDA runtime. It switches stacks, so it is not sanitized itself.
+file(GLOB simulator_sources CONFIGURE_DEPENDS tests/simulator/*.cpp)
+list(FILTER simulator_sources EXCLUDE REGEX "_test\\.cpp$")
+find_package(Threads REQUIRED)
+add_library(pprim_simulator STATIC EXCLUDE_FROM_ALL ${simulator_sources})
+target_compile_options(pprim_simulator PRIVATE -O2 -g1)
+target_link_libraries(pprim_simulator PUBLIC pprim_simulator_headers Threads::Threads)
+
+# Programs for the simulator link this. Thrust binds references to null, so that one check is off.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
+add_library(pprim_on_simulator INTERFACE)
+target_compile_options(pprim_on_simulator INTERFACE -O1 -g1 -UNDEBUG ${sanitizers})
+target_link_options(pprim_on_simulator INTERFACE ${sanitizers})
+target_link_libraries(pprim_on_simulator INTERFACE pprim_simulator)
+
+# Builds everything that runs on the simulator.
+add_custom_target(simulated)
+
+# Adds sources to a target, to be compiled as plain C++. A source has one language in a directory, and the
+# GPU's build uses the same files, so each is reached through a file that includes it.
+function(pprim_simulated_sources target)
+  foreach(source IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+    set(as_cpp "${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp")
+    file(CONFIGURE OUTPUT "${as_cpp}" CONTENT "#include \"${source}\"\n")
+    target_sources(${target} PRIVATE "${as_cpp}")
+  endforeach()
+  target_link_libraries(${target} PRIVATE pprim_on_simulator)
+  add_dependencies(simulated ${target})
+endfunction()

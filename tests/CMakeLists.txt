@@ -1,0 +1,47 @@
+set(INSTALL_GTEST OFF)
+FetchContent_Declare(
+  GTest
+  URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz
+  URL_HASH SHA256=7b42b4d6ed48810c5362c265a17faebe90dc2373c885e5216439d37927f02926
+  SYSTEM FIND_PACKAGE_ARGS 1.12 CONFIG)
+FetchContent_MakeAvailable(GTest)
+
+include_directories(.)
+link_libraries(GTest::gtest)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB algorithms CONFIGURE_DEPENDS algorithms/*.cu algorithms/*.cpp)
+file(GLOB gpu_only CONFIGURE_DEPENDS gpu/*.cu gpu/*.cpp)
+file(GLOB runtime CONFIGURE_DEPENDS runtime/*.cu runtime/*.cpp)
+file(GLOB simulator CONFIGURE_DEPENDS simulator/*_test.cu simulator/*_test.cpp)
+
+# On a GPU: one program, which needs nothing else from the build folder.
+
+add_library(gpu_support OBJECT ${support})
+target_link_libraries(gpu_support PUBLIC pprim_on_gpu)
+
+add_executable(gpu_tests ${algorithms} ${gpu_only})
+target_link_libraries(gpu_tests PRIVATE gpu_support)
+add_test(NAME gpu_tests COMMAND gpu_tests)
+set_tests_properties(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU: ")
+
+# On the simulator: each program is one test for each shard, so that CTest can run its parts side by side.
+
+add_library(simulated_support OBJECT)
+pprim_simulated_sources(simulated_support ${support})
+
+function(add_simulated_tests name shards)
+  add_executable(${name})
+  pprim_simulated_sources(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE simulated_support)
+  math(EXPR last_shard "${shards} - 1")
+  foreach(shard RANGE ${last_shard})
+    add_test(NAME ${name}.${shard} COMMAND ${name})
+    set_tests_properties(${name}.${shard} PROPERTIES LABELS simulator
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${shard}")
+  endforeach()
+endfunction()
+
+add_simulated_tests(simulated_algorithms 4 ${algorithms})
+add_simulated_tests(simulated_runtime 1 ${runtime})
+add_simulated_tests(simulator_tests 1 ${simulator})
