@@ -1,17 +1,12 @@
 #include "buffer.hpp"
 
-#include <sanitizer/asan_interface.h>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <new>
 
 #include "chance.hpp"
-
-#pragma weak __asan_poison_memory_region
-#pragma weak __asan_unpoison_memory_region
-#pragma weak __asan_region_is_poisoned
+#include "sanitizer.hpp"
 
 namespace simulator {
 namespace {

@@ -1,6 +1,5 @@
 #include "fault.hpp"
 
-#include <sanitizer/common_interface_defs.h>
 #include <simulator/simulator.hpp>
 
 #include <charconv>
@@ -8,7 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#pragma weak __sanitizer_set_death_callback
+#include "sanitizer.hpp"
 
 namespace simulator {
 namespace {

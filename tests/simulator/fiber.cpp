@@ -1,15 +1,12 @@
 #include "fiber.hpp"
 
-#include <sanitizer/common_interface_defs.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 #include <cstddef>
 
 #include "fault.hpp"
-
-#pragma weak __sanitizer_start_switch_fiber
-#pragma weak __sanitizer_finish_switch_fiber
+#include "sanitizer.hpp"
 
 namespace simulator {
 namespace {

@@ -8,7 +8,7 @@
 namespace self_test {
 namespace {
 
-using SimulatedGraphs = fixture;
+using simulated_graphs = fixture;
 
 /// How a capture ends that sees `during`.
 cudaError_t outcome(cudaStream_t stream, cudaStreamCaptureMode mode, const std::function<void()>& during) {
@@ -22,7 +22,7 @@ cudaError_t outcome(cudaStream_t stream, cudaStreamCaptureMode mode, const std::
   return status;
 }
 
-TEST_F(SimulatedGraphs, ReplayWorkWithFreshMemoryAndOneInstanceAtATime) {
+TEST_F(simulated_graphs, replay_work_with_fresh_memory_and_one_instance_at_a_time) {
   cudaStream_t stream = new_stream();
   int total = 0;
   int* scratch = nullptr;
@@ -51,7 +51,7 @@ TEST_F(SimulatedGraphs, ReplayWorkWithFreshMemoryAndOneInstanceAtATime) {
   EXPECT_OK(cudaGraphDestroy(graph));
 }
 
-TEST_F(SimulatedGraphs, WaitsIdsAndTheLegacyStreamRuinEvenARelaxedCapture) {
+TEST_F(simulated_graphs, waits_ids_and_the_legacy_stream_ruin_even_a_relaxed_capture) {
   cudaStream_t stream = new_stream(cudaStreamDefault);
   const auto ruins = [&](const std::function<void()>& call) {
     return outcome(stream, cudaStreamCaptureModeRelaxed, call) == cudaErrorStreamCaptureInvalidated;
@@ -66,7 +66,7 @@ TEST_F(SimulatedGraphs, WaitsIdsAndTheLegacyStreamRuinEvenARelaxedCapture) {
   EXPECT_EQ(status, cudaStreamCaptureStatusActive);
 }
 
-TEST_F(SimulatedGraphs, TheModesDecideWhoMayAllocate) {
+TEST_F(simulated_graphs, the_modes_decide_who_may_allocate) {
   constexpr auto global = cudaStreamCaptureModeGlobal;
   constexpr auto local = cudaStreamCaptureModeThreadLocal;
   constexpr auto relaxed = cudaStreamCaptureModeRelaxed;
@@ -90,7 +90,7 @@ TEST_F(SimulatedGraphs, TheModesDecideWhoMayAllocate) {
   EXPECT_TRUE(survives(global, local, false));
 }
 
-TEST_F(SimulatedGraphs, AForkedStreamMustJoinAndOutsideWorkStaysOutside) {
+TEST_F(simulated_graphs, a_forked_stream_must_join_and_outside_work_stays_outside) {
   cudaStream_t stream = new_stream();
   cudaStream_t side = new_stream();
   cudaEvent_t event = new_event();

@@ -10,15 +10,15 @@
 namespace self_test {
 namespace {
 
-using SimulatedKernels = fixture;
+using simulated_kernels = fixture;
 
-TEST_F(SimulatedKernels, EveryThreadRunsOnce) {
+TEST_F(simulated_kernels, every_thread_runs_once) {
   std::vector<int> runs(std::size_t{20} * 1024);
   run<1024>(20, 0, [&] { runs[hw::block_index() * 1024 + hw::thread_index()] += hw::grid_blocks(); });
   EXPECT_EQ(runs, std::vector<int>(runs.size(), 20));
 }
 
-TEST_F(SimulatedKernels, CollectivesGiveCudasResults) {
+TEST_F(simulated_kernels, collectives_give_cudas_results) {
   using results = std::array<u32, 10>;
   std::vector<results> found(64);
   run<64>(1, 0, [&] {
@@ -62,7 +62,7 @@ bool exchange_fails(int partner, void (*barrier)()) {
   return failed;
 }
 
-TEST_F(SimulatedKernels, AMissingBarrierShows) {
+TEST_F(simulated_kernels, a_missing_barrier_shows) {
   EXPECT_EQ(occurrences([] { return exchange_fails(1, hw::sync_warp); }), 0);
   EXPECT_EQ(occurrences([] { return exchange_fails(1, [] {}); }), tries);
   EXPECT_EQ(occurrences([] { return exchange_fails(32, hw::sync_block); }), 0);
@@ -76,7 +76,7 @@ std::vector<int> order_of_atomics() {
   return order;
 }
 
-TEST_F(SimulatedKernels, AtomicsAreServedInAnyOrder) {
+TEST_F(simulated_kernels, atomics_are_served_in_any_order) {
   std::set<int> first_blocks;
   std::set<int> first_lanes;
   for (int attempt = 0; attempt < tries; ++attempt) {
@@ -90,7 +90,7 @@ TEST_F(SimulatedKernels, AtomicsAreServedInAnyOrder) {
   EXPECT_GT(first_lanes.size(), 24U);
 }
 
-TEST_F(SimulatedKernels, TheSameSeedAndNameRepeatTheSchedule) {
+TEST_F(simulated_kernels, the_same_seed_and_name_repeat_the_schedule) {
   simulator::begin_test("one");
   const std::vector<int> first = order_of_atomics();
   simulator::begin_test("another");
@@ -99,7 +99,7 @@ TEST_F(SimulatedKernels, TheSameSeedAndNameRepeatTheSchedule) {
   EXPECT_EQ(order_of_atomics(), first);
 }
 
-TEST_F(SimulatedKernels, AFlagPostedBeforeItsDataShows) {
+TEST_F(simulated_kernels, a_flag_posted_before_its_data_shows) {
   const auto reads_too_early = [](bool flag_first) {
     u32 tickets = 0;
     u32 flag = 0;
@@ -140,18 +140,18 @@ u32 chain(int tiles, bool by_ticket) {
   return sums[tiles];
 }
 
-TEST_F(SimulatedKernels, TilesByTicketNeverDeadlock) {
+TEST_F(simulated_kernels, tiles_by_ticket_never_deadlock) {
   EXPECT_EQ(occurrences([] { return chain(50, true) == 51; }), tries);
 }
 
-TEST_F(SimulatedKernels, TilesByBlockIndexDeadlockWithTheSeed) {
+TEST_F(simulated_kernels, tiles_by_block_index_deadlock_with_the_seed) {
   EXPECT_DEATH(chain(50, false),
                "deadlock.*1 threads spin, 31 wait for their warp, 32 wait for their block.*"
                "PPRIM_SEED=" +
                    std::to_string(simulator::seed()));
 }
 
-TEST_F(SimulatedKernels, EndlessWaitsOfOtherShapesAreDeadlocks) {
+TEST_F(simulated_kernels, endless_waits_of_other_shapes_are_deadlocks) {
   u32 never = 0;
   const auto warp_polls = [&] {
     while (hw::ballot(hw::atomic_or(&never, 0U) != 0) == 0) hw::spin();
@@ -168,14 +168,14 @@ TEST_F(SimulatedKernels, EndlessWaitsOfOtherShapesAreDeadlocks) {
   EXPECT_DEATH(run<64>(1, 0, skips_barrier), "32 wait for their block, 32 have ended");
 }
 
-TEST_F(SimulatedKernels, DivergentCollectivesAreFaults) {
+TEST_F(simulated_kernels, divergent_collectives_are_faults) {
   const auto in_warp = [] { return hw::thread_index() < 16 ? hw::ballot(true) : hw::warp_add(1); };
   const auto in_block = [] { hw::thread_index() < 32 ? hw::sync_block() : void(hw::sync_block_any(true)); };
   EXPECT_DEATH(run<32>(1, 0, in_warp), "different collectives");
   EXPECT_DEATH(run<64>(1, 0, in_block), "different barriers");
 }
 
-TEST_F(SimulatedKernels, SharedMemoryIsDirtyForEveryBlockAndHasBounds) {
+TEST_F(simulated_kernels, shared_memory_is_dirty_for_every_block_and_has_bounds) {
   int zeros = 0;
   run<32>(20, 32 * sizeof(u64),
           [&] { zeros += std::exchange(shared<u64>()[hw::thread_index()], 0) == 0 ? 1 : 0; });
@@ -183,7 +183,7 @@ TEST_F(SimulatedKernels, SharedMemoryIsDirtyForEveryBlockAndHasBounds) {
   EXPECT_BAD_ACCESS(run<32>(1, 31 * sizeof(int), [] { shared<int>()[hw::thread_index()] = 0; }));
 }
 
-TEST_F(SimulatedKernels, ThreadsHaveRoomForLargeLocals) {
+TEST_F(simulated_kernels, threads_have_room_for_large_locals) {
   int sum = 0;
   run<32>(1, 0, [&] {
     std::array<volatile int, 50'000> large{};
@@ -194,7 +194,7 @@ TEST_F(SimulatedKernels, ThreadsHaveRoomForLargeLocals) {
   EXPECT_EQ(sum, 32);
 }
 
-TEST_F(SimulatedKernels, CardsDifferInCopyEngineAndSharedMemory) {
+TEST_F(simulated_kernels, cards_differ_in_copy_engine_and_shared_memory) {
   for (const simulator::card& card : {simulator::sm_90, simulator::sm_75}) {
     simulator::use_card(card);
     bool has_bulk_copy = false;
@@ -216,7 +216,7 @@ TEST_F(SimulatedKernels, CardsDifferInCopyEngineAndSharedMemory) {
   }
 }
 
-TEST_F(SimulatedKernels, LaunchesAndMarksAreRecorded) {
+TEST_F(simulated_kernels, launches_and_marks_are_recorded) {
   run<64>(3, 16, [] { hw::mark(hw::grid_blocks() == 3 ? "three" : "other"); });
   ASSERT_EQ(simulator::launches().size(), 1U);
   EXPECT_EQ(simulator::launches()[0].blocks, 3);
@@ -226,10 +226,12 @@ TEST_F(SimulatedKernels, LaunchesAndMarksAreRecorded) {
   EXPECT_FALSE(simulator::launched("lambda_kernel") || simulator::marked("three"));
 }
 
-class SimulatedBulkLoads : public fixture {
+class simulated_bulk_loads : public fixture {
  protected:
   static constexpr u32 bytes = 32 * sizeof(int);
-  static hw::copy_barrier* barrier() { return shared<hw::copy_barrier>() + bytes / sizeof(hw::copy_barrier); }
+  static hw::copy_barrier* barrier() {
+    return reinterpret_cast<hw::copy_barrier*>(hw::shared_memory() + bytes);
+  }
 
   void load(u32 size = bytes, int first = 0) {
     if (hw::thread_index() == 0) hw::bulk_load(shared<int>(), source.data() + first, size, barrier());
@@ -246,7 +248,7 @@ class SimulatedBulkLoads : public fixture {
   std::vector<int> source = std::vector<int>(64, 7);
 };
 
-TEST_F(SimulatedBulkLoads, LandPhaseAfterPhaseAndReadTheirSourceLate) {
+TEST_F(simulated_bulk_loads, land_phase_after_phase_and_read_their_source_late) {
   std::iota(source.begin(), source.end(), 0);
   int sum = 0;
   with_barrier([&] {
@@ -261,7 +263,7 @@ TEST_F(SimulatedBulkLoads, LandPhaseAfterPhaseAndReadTheirSourceLate) {
   EXPECT_EQ(sum, 10'000 + 63 * 64 / 2);
 }
 
-TEST_F(SimulatedBulkLoads, BrokenRulesAreFaults) {
+TEST_F(simulated_bulk_loads, broken_rules_are_faults) {
   EXPECT_DEATH(with_barrier([&] { load(bytes, 1); }), "multiples of 16");
   EXPECT_DEATH(with_barrier([&] { load(24); }), "multiples of 16");
   EXPECT_DEATH(with_barrier([&] { load(bytes + 16); }), "outside shared memory");
@@ -274,7 +276,7 @@ TEST_F(SimulatedBulkLoads, BrokenRulesAreFaults) {
   EXPECT_DEATH(run<32>(1, 2 * bytes, [&] { load(); }), "not initialized");
 }
 
-TEST_F(SimulatedBulkLoads, AccessesOutOfTimeOrBoundsAreCaught) {
+TEST_F(simulated_bulk_loads, accesses_out_of_time_or_bounds_are_caught) {
   EXPECT_BAD_ACCESS(with_barrier([&] {
     load();
     hw::sync_block();

@@ -175,9 +175,9 @@ cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attrib
         is_flag(attribute) ? *static_cast<int*>(value) : *static_cast<std::uint64_t*>(value);
     const bool is_peak =
         attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
-    if (!is_flag(attribute) && attribute != cudaMemPoolAttrReleaseThreshold && !(is_peak && number == 0)) {
-      return cudaErrorInvalidValue;
-    }
+    const bool settable =
+        is_flag(attribute) || attribute == cudaMemPoolAttrReleaseThreshold || (is_peak && number == 0);
+    if (!settable) return cudaErrorInvalidValue;
     pool.attributes[attribute] = number;
     return cudaSuccess;
   });

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-class SimulatedMemory : public fixture {
+class simulated_memory : public fixture {
  protected:
   void SetUp() override {
     fixture::SetUp();
@@ -44,7 +44,7 @@ class SimulatedMemory : public fixture {
   cudaMemPool_t pool = nullptr;
 };
 
-TEST_F(SimulatedMemory, HoldsNoiseOrWhatWasLastReleased) {
+TEST_F(simulated_memory, holds_noise_or_what_was_last_released) {
   const auto holds_leftovers = [] {
     u64* word = nullptr;
     EXPECT_OK(cudaMalloc(&word, sizeof(u64)));
@@ -58,7 +58,7 @@ TEST_F(SimulatedMemory, HoldsNoiseOrWhatWasLastReleased) {
   EXPECT_LT(leftovers, tries * 3 / 4);
 }
 
-TEST_F(SimulatedMemory, HasExactBounds) {
+TEST_F(simulated_memory, has_exact_bounds) {
   char* memory = take(256, nullptr);
   run<32>(1, 0, [=] { memory[255] = 0; });
   EXPECT_BAD_ACCESS(run<32>(1, 0, [=] { memory[256] = 0; }));
@@ -66,7 +66,7 @@ TEST_F(SimulatedMemory, HasExactBounds) {
   EXPECT_DEATH(cudaFreeAsync(memory, nullptr), "not allocated");
 }
 
-TEST_F(SimulatedMemory, IsOpenOnlyInStreamOrder) {
+TEST_F(simulated_memory, is_open_only_in_stream_order) {
   simulator::set_pace(simulator::pace::late);
   cudaStream_t owner = new_stream();
   cudaStream_t other = new_stream();
@@ -82,7 +82,7 @@ TEST_F(SimulatedMemory, IsOpenOnlyInStreamOrder) {
   EXPECT_BAD_ACCESS(use_in(owner));
 }
 
-TEST_F(SimulatedMemory, APoolReusesInStreamOrderAndShrinksOnRequest) {
+TEST_F(simulated_memory, a_pool_reuses_in_stream_order_and_shrinks_on_request) {
   simulator::set_pace(simulator::pace::late);
   cudaStream_t first = new_stream();
   cudaStream_t second = new_stream();
@@ -105,7 +105,7 @@ TEST_F(SimulatedMemory, APoolReusesInStreamOrderAndShrinksOnRequest) {
   EXPECT_EQ(reserved(), 0U);
 }
 
-TEST_F(SimulatedMemory, RunsOutAtTheLimit) {
+TEST_F(simulated_memory, runs_out_at_the_limit) {
   simulator::limit_memory(simulator::resources().driver_bytes + 3 * mebibyte);
   char* pooled = take(1, nullptr);
   void* more = nullptr;
@@ -116,7 +116,7 @@ TEST_F(SimulatedMemory, RunsOutAtTheLimit) {
   EXPECT_OK(cudaFreeAsync(pooled, nullptr));
 }
 
-TEST_F(SimulatedMemory, AResetReleasesPlainMemoryButNotAPools) {
+TEST_F(simulated_memory, a_reset_releases_plain_memory_but_not_a_pools) {
   const simulator::resource_counts before = simulator::resources();
   char* plain = nullptr;
   EXPECT_OK(cudaMalloc(&plain, 100));
@@ -130,7 +130,7 @@ TEST_F(SimulatedMemory, AResetReleasesPlainMemoryButNotAPools) {
   EXPECT_BAD_ACCESS(run<32>(1, 0, [=] { *plain = 0; }));
 }
 
-TEST_F(SimulatedMemory, CopiesFromPageableMemoryAreStagedAndCopiesToItWait) {
+TEST_F(simulated_memory, copies_from_pageable_memory_are_staged_and_copies_to_it_wait) {
   simulator::set_pace(simulator::pace::late);
   cudaStream_t stream = new_stream();
   char* memory = take(4, stream);
@@ -144,7 +144,7 @@ TEST_F(SimulatedMemory, CopiesFromPageableMemoryAreStagedAndCopiesToItWait) {
   EXPECT_OK(cudaFreeAsync(memory, stream));
 }
 
-TEST_F(SimulatedMemory, ACardMayLackPools) {
+TEST_F(simulated_memory, a_card_may_lack_pools) {
   simulator::card old = simulator::sm_75;
   old.has_memory_pools = false;
   simulator::use_card(old, 1);

@@ -9,15 +9,7 @@
 
 #define EXPECT_OK(call) EXPECT_EQ((call), cudaSuccess)
 
-#ifdef __SANITIZE_ADDRESS__
 #define EXPECT_BAD_ACCESS(statement) EXPECT_DEATH(statement, "AddressSanitizer.*PPRIM_SEED=")
-#else
-#define EXPECT_BAD_ACCESS(statement)          \
-  if (true)                                   \
-    GTEST_SKIP() << "needs AddressSanitizer"; \
-  else                                        \
-    statement
-#endif
 
 namespace self_test {
 

@@ -8,7 +8,7 @@
 namespace self_test {
 namespace {
 
-using SimulatedStreams = fixture;
+using simulated_streams = fixture;
 
 /// Whether work on `second` ran before earlier work on `first`.
 bool overtakes(cudaStream_t first, cudaStream_t second, cudaEvent_t link = nullptr) {
@@ -24,7 +24,7 @@ bool overtakes(cudaStream_t first, cudaStream_t second, cudaEvent_t link = nullp
   return overtook;
 }
 
-TEST_F(SimulatedStreams, KeepOnlyThePromisedOrders) {
+TEST_F(simulated_streams, keep_only_the_promised_orders) {
   cudaStream_t blocking = new_stream(cudaStreamDefault);
   cudaStream_t free = new_stream();
   cudaEvent_t link = new_event();
@@ -38,7 +38,7 @@ TEST_F(SimulatedStreams, KeepOnlyThePromisedOrders) {
   EXPECT_GT(occurrences([&] { return overtakes(cudaStreamPerThread, blocking); }), tries / 8);
 }
 
-TEST_F(SimulatedStreams, KernelsOfTwoStreamsOverlap) {
+TEST_F(simulated_streams, kernels_of_two_streams_overlap) {
   const std::array streams{new_stream(), new_stream()};
   const auto overlap = [&] {
     u32 inside = 0;
@@ -56,7 +56,7 @@ TEST_F(SimulatedStreams, KernelsOfTwoStreamsOverlap) {
   EXPECT_GT(occurrences(overlap), tries / 20);
 }
 
-TEST_F(SimulatedStreams, ThePaceDecidesWhenWorkRuns) {
+TEST_F(simulated_streams, the_pace_decides_when_work_runs) {
   cudaStream_t stream = new_stream();
   cudaEvent_t event = new_event();
   int runs = 0;
@@ -79,7 +79,7 @@ TEST_F(SimulatedStreams, ThePaceDecidesWhenWorkRuns) {
   EXPECT_EQ(runs, 3);
 }
 
-TEST_F(SimulatedStreams, AGateHoldsOnlyItsStream) {
+TEST_F(simulated_streams, a_gate_holds_only_its_stream) {
   cudaStream_t held = new_stream();
   cudaStream_t other = new_stream();
   int runs = 0;
@@ -100,7 +100,7 @@ unsigned long long id_of(cudaStream_t stream) {
   return id;
 }
 
-TEST_F(SimulatedStreams, HandlesAreReusedButIdsAreNotAndWorkOutlivesItsStream) {
+TEST_F(simulated_streams, handles_are_reused_but_ids_are_not_and_work_outlives_its_stream) {
   cudaStream_t first = new_stream();
   const unsigned long long first_id = id_of(first);
   bool ran = false;
@@ -113,7 +113,7 @@ TEST_F(SimulatedStreams, HandlesAreReusedButIdsAreNotAndWorkOutlivesItsStream) {
   EXPECT_TRUE(ran);
 }
 
-TEST_F(SimulatedStreams, HostThreadsHaveTheirOwnStreamDeviceAndError) {
+TEST_F(simulated_streams, host_threads_have_their_own_stream_device_and_error) {
   std::array<u32, 4> counts{};
   std::array<unsigned long long, 4> ids{};
   std::vector<std::thread> threads;
@@ -137,7 +137,7 @@ TEST_F(SimulatedStreams, HostThreadsHaveTheirOwnStreamDeviceAndError) {
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
 }
 
-TEST_F(SimulatedStreams, BelongToADeviceAndEndWithItsContext) {
+TEST_F(simulated_streams, belong_to_a_device_and_end_with_its_context) {
   cudaStream_t on_first = new_stream();
   EXPECT_OK(cudaSetDevice(1));
   cudaEvent_t on_second = new_event();
@@ -150,9 +150,9 @@ TEST_F(SimulatedStreams, BelongToADeviceAndEndWithItsContext) {
   EXPECT_OK(cudaStreamQuery(on_first));
 }
 
-using SimulatedErrors = fixture;
+using simulated_errors = fixture;
 
-TEST_F(SimulatedErrors, TheChosenCallFailsHasNoEffectAndStaysTheLastError) {
+TEST_F(simulated_errors, the_chosen_call_fails_has_no_effect_and_stays_the_last_error) {
   int runs = 0;
   simulator::fail_call(1, cudaErrorLaunchOutOfResources);
   EXPECT_OK(queue(nullptr, [&] { runs += 1; }));
@@ -167,13 +167,13 @@ TEST_F(SimulatedErrors, TheChosenCallFailsHasNoEffectAndStaysTheLastError) {
   EXPECT_EQ(simulator::calls(), calls);
 }
 
-TEST_F(SimulatedErrors, CallsFailByName) {
+TEST_F(simulated_errors, calls_fail_by_name) {
   simulator::fail_calls_to("cudaStreamQuery", cudaErrorUnknown, 2);
   EXPECT_OK(cudaDeviceSynchronize());
   EXPECT_EQ(occurrences([] { return cudaStreamQuery(nullptr) == cudaErrorUnknown; }), 2);
 }
 
-TEST_F(SimulatedErrors, ABrokenContextFailsUntilItsReset) {
+TEST_F(simulated_errors, a_broken_context_fails_until_its_reset) {
   simulator::break_context(cudaErrorIllegalAddress);
   EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
   EXPECT_EQ(occurrences([] { return cudaGetLastError() == cudaErrorIllegalAddress; }), tries);

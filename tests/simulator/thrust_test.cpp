@@ -10,7 +10,7 @@
 namespace self_test {
 namespace {
 
-using SimulatedThrust = fixture;
+using simulated_thrust = fixture;
 
 struct stream_allocator {
   using value_type = char;
@@ -24,7 +24,7 @@ struct stream_allocator {
   void deallocate(char* memory, std::size_t /*bytes*/) const { EXPECT_OK(cudaFreeAsync(memory, stream)); }
 };
 
-TEST_F(SimulatedThrust, WorksInStreamOrderAndWaitsOnlyWhenItMust) {
+TEST_F(simulated_thrust, works_in_stream_order_and_waits_only_when_it_must) {
   simulator::set_pace(simulator::pace::late);
   cudaStream_t stream = new_stream();
   const std::vector<int> input{3, 1, 3, 2};

@@ -18,7 +18,6 @@
 #include <simulator/device.hpp>
 
 #include <cstring>
-#include <optional>
 
 THRUST_NAMESPACE_BEGIN
 namespace cuda_cub {
@@ -66,15 +65,14 @@ void run(execution_policy<Derived>& policy, const char* name, std::ptrdiff_t ite
     return out + (last - first);                                                                     \
   }
 
-#define SIMULATOR_WITH_RESULT(name)                                                                    \
-  template <class Derived, class In, class... Rest>                                                    \
-  auto name(execution_policy<Derived>& policy, In first, In last, Rest... rest) {                      \
-    std::optional<decltype(THRUST_NS_QUALIFIER::name(THRUST_NS_QUALIFIER::seq, first, last, rest...))> \
-        result;                                                                                        \
-    simulated::run(policy, "cuda_cub::" #name, last - first, true, [&] {                               \
-      result = THRUST_NS_QUALIFIER::name(THRUST_NS_QUALIFIER::seq, first, last, rest...);              \
-    });                                                                                                \
-    return *result;                                                                                    \
+#define SIMULATOR_WITH_RESULT(name)                                                               \
+  template <class Derived, class In, class... Rest>                                               \
+  auto name(execution_policy<Derived>& policy, In first, In last, Rest... rest) {                 \
+    decltype(THRUST_NS_QUALIFIER::name(THRUST_NS_QUALIFIER::seq, first, last, rest...)) result{}; \
+    simulated::run(policy, "cuda_cub::" #name, last - first, true, [&] {                          \
+      result = THRUST_NS_QUALIFIER::name(THRUST_NS_QUALIFIER::seq, first, last, rest...);         \
+    });                                                                                           \
+    return result;                                                                                \
   }
 
 SIMULATOR_SORT(sort)
