@@ -37,9 +37,9 @@ void* take_temporary(Policy& policy, std::size_t bytes) {
 }
 
 template <class Policy>
-void give_back_temporary([[maybe_unused]] Policy& policy, void* data, [[maybe_unused]] std::size_t bytes) {
+void give_back_temporary(Policy& policy, void* data, [[maybe_unused]] std::size_t bytes) {
   if constexpr (uses_pool_v<Policy>) {
-    temporaries::of_process().give_back(data);
+    temporaries::of_process().give_back(data, th::cuda_cub::must_perform_optional_synchronization(policy));
   } else {
     stack_of(policy).give_back(data, bytes);
   }

@@ -1,7 +1,7 @@
 // One of CUDA's stream-ordered memory pools.
 #pragma once
 
-#include <thrustx/detail/gpu/error.hpp>
+#include <thrustx/detail/gpu/device.hpp>
 
 #include <cstdint>
 #include <limits>
@@ -11,6 +11,13 @@ namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
 
 inline constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+
+/// `cudaFreeAsync`, but the memory is not lost if that fails. Not for a stream under capture.
+inline cudaError_t free_in_stream(void* data, cudaStream_t stream) noexcept {
+  const cudaError_t status = cudaFreeAsync(data, stream);
+  if (!succeeded(status) && succeeded(cudaStreamSynchronize(stream))) succeeded(cudaFree(data));
+  return status;
+}
 
 /// It belongs to a device, not to a context, so it outlives `cudaDeviceReset`, as do its allocations.
 class driver_pool {
@@ -38,11 +45,14 @@ class driver_pool {
       throw;
     }
   }
-  ~driver_pool() { succeeded(cudaMemPoolDestroy(handle_)); }
+  ~driver_pool() {
+    const relaxed_capture relaxed;
+    succeeded(cudaMemPoolDestroy(handle_));
+  }
   driver_pool(const driver_pool&) = delete;
   driver_pool& operator=(const driver_pool&) = delete;
 
-  /// The memory goes back by `cudaFreeAsync`, or by `cudaFree` once its work has ended.
+  /// The memory goes back by `free_in_stream`, or by `cudaFree` once its work has ended.
   allocation allocate(std::size_t bytes, cudaStream_t stream) {
     const std::lock_guard<std::mutex> lock(allocating_);  // so that growth is put down to the right call
     allocation result{nullptr, held(), 0};
@@ -52,7 +62,7 @@ class driver_pool {
     try {
       result.held_after = held();
     } catch (...) {
-      succeeded(cudaFreeAsync(result.data, stream));
+      free_in_stream(result.data, stream);
       throw;
     }
     return result;

@@ -81,6 +81,8 @@ class pool_loan {
     return static_cast<std::byte*>(has_spare_ ? record_->spare : allocated_);
   }
 
+  bool has_shared_bytes() const { return allocated_ != nullptr && record_ != nullptr; }
+
   /// Lets other loans use the stream before this one closes. Not for a loan with the block.
   void admit_others() noexcept {
     if (lock_) lock_.unlock();
@@ -95,10 +97,12 @@ class pool_loan {
       return succeeded(status);
     };
     if (pool_ != nullptr) pool_->count_returned(std::exchange(counted_, 0));
-    const bool unpooled = record_ == nullptr && !captured_;
     if (void* data = std::exchange(allocated_, nullptr)) {
-      // Should the free in stream order fail, the plain one still saves the memory.
-      if (unpooled || (!attempt(cudaFreeAsync(data, stream_)) && !captured_)) {
+      if (captured_) {
+        attempt(cudaFreeAsync(data, stream_));
+      } else if (record_ != nullptr) {
+        attempt(free_in_stream(data, stream_));
+      } else {
         attempt(cudaStreamSynchronize(stream_));
         attempt(cudaFree(data));
       }

@@ -94,7 +94,7 @@ class pool_state {
     return true;
   }
 
-  /// The memory goes back by `cudaFreeAsync`.
+  /// The memory goes back by `free_in_stream`.
   void* allocate_shared(std::size_t bytes, cudaStream_t stream) {
     const driver_pool::allocation taken = allocate(shared(), bytes, stream);
     if (taken.data == nullptr) throw_out_of_device_memory(bytes, ordinal_);
@@ -106,7 +106,7 @@ class pool_state {
       try {
         shared().trim(std::max(taken.held_before, needed));
       } catch (...) {
-        succeeded(cudaFreeAsync(taken.data, stream));
+        free_in_stream(taken.data, stream);
         throw;
       }
     }
@@ -136,19 +136,24 @@ class pool_state {
     if (!is_stream_ordered() || bytes == 0) return;
     cudaStream_t created = nullptr;
     require(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "pprim: creating a stream");
-    const auto destroy = [](cudaStream_t stream) { succeeded(cudaStreamDestroy(stream)); };
+    bool waited = false;
+    const auto destroy = [&](cudaStream_t stream) {
+      if (!waited) succeeded(cudaStreamSynchronize(stream));
+      succeeded(cudaStreamDestroy(stream));
+    };
     const std::unique_ptr<CUstream_st, decltype(destroy)> stream(created, destroy);
     const auto fill = [&](driver_pool& pool, std::size_t size) {
       void* data = allocate_or_trim(pool, size, created).data;
       if (data == nullptr) {
         throw out_of_memory("pprim: out of memory on device %d: cannot reserve %zu bytes", ordinal_, bytes);
       }
-      require(cudaFreeAsync(data, created), "pprim: returning memory to the pool");
+      require(free_in_stream(data, created), "pprim: returning memory to the pool");
     };
     fill(shared(), aligned_size(bytes));
     if (may_keep()) fill(kept(), block_bytes + std::min(bytes + bytes / 4, max_spare_bytes));
     apply_limit();
     require(cudaStreamSynchronize(created), "pprim: reserving memory");  // now any stream may have it
+    waited = true;
   }
 
   void trim(std::size_t keep) {

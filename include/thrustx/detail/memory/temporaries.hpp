@@ -36,11 +36,13 @@ class temporaries {
   }
 
   /// Thrust calls this from destructors, so an error is left for the stream's next call to find.
-  void give_back(void* data) noexcept {
+  void give_back(void* data, bool may_wait) noexcept {
     std::unique_lock<std::mutex> lock(mutex_);
     auto entry = loans_.extract(data);
     lock.unlock();
-    if (entry) entry.mapped().close(false);
+    if (!entry) return;
+    // Until the host has waited for a free, neither the limit nor `trim` can take that memory back.
+    entry.mapped().close(may_wait && entry.mapped().has_shared_bytes());
   }
 
  private:

@@ -1,0 +1,156 @@
+// Several devices, resets, the end of the process, and the launcher's records of each context.
+
+#include "fixture.hpp"
+
+#include <thrustx/detail/gpu/launcher.cuh>
+
+#include <cstdlib>
+#include <thread>
+
+namespace runtime {
+namespace {
+
+using pprim::detail::current_device;
+
+class devices : public runtime_test {};
+
+struct empty_kernel {
+  static constexpr int threads = 256;
+  static constexpr int min_blocks = 1;
+  PPRIM_DEVICE void operator()() const {}
+};
+using launcher = pprim::detail::launcher<empty_kernel>;
+
+TEST_F(devices, the_launcher_follows_the_current_device) {
+  simulator::use_card(simulator::sm_75, 1);
+  for (const int device : {0, 1, 0}) {
+    check(cudaSetDevice(device));
+    const simulator::card card = simulator::current_card();
+    EXPECT_EQ(current_device().ordinal, device);
+    EXPECT_EQ(current_device().shared_per_block, card.shared_per_block);
+    const launcher launch(current_device());
+    EXPECT_EQ(launch.ptx_version(), card.ptx_version);
+    EXPECT_EQ(launch.resident_blocks(0), card.multiprocessors * card.threads_per_multiprocessor / 256);
+    EXPECT_EQ(launch.resident_blocks(card.shared_per_block), card.multiprocessors);
+    EXPECT_EQ(launch.resident_blocks(card.shared_per_block + 1), 1);
+    launch.launch_early({}, 1, card.shared_per_block, nullptr);
+    EXPECT_EQ(simulator::launches().back().early, device == 0);
+  }
+}
+
+TEST_F(devices, a_warm_launcher_makes_no_runtime_call) {
+  const auto device = current_device();
+  const int blocks = launcher(device).resident_blocks(50'000);
+  simulator::clear_records();
+  EXPECT_EQ(launcher(device).resident_blocks(50'000), blocks);
+  EXPECT_TRUE(simulator::calls().empty());
+}
+
+TEST_F(devices, each_has_its_own_default_pool) {
+  for (const int device : {0, 1}) pprim::default_pool(device).trim();
+  check(cudaSetDevice(1));
+  EXPECT_EQ(&pprim::default_pool(), &pprim::default_pool(1));
+  EXPECT_EQ(pprim::default_pool().device(), 1);
+  probe(pprim::par, shared_need);
+  EXPECT_EQ(pprim::default_pool(0).stats().held, 0U);
+  EXPECT_GE(pprim::default_pool(1).stats().held, shared_need.bytes);
+}
+
+TEST_F(devices, a_pool_can_be_managed_from_another_device) {
+  const auto before = simulator::resources();
+  {
+    pprim::pool memory(1);
+    memory.reserve(mebibyte);
+    check(cudaSetDevice(1));
+    const support::stream stream;
+    probe(pprim::par_nosync(memory).on(stream.get()), spare_need);
+    check(cudaSetDevice(0));
+    memory.trim();
+  }
+  EXPECT_EQ(finished_probes(), 1);
+  EXPECT_EQ(current_device().ordinal, 0);
+  EXPECT_EQ(simulator::resources().driver_bytes, before.driver_bytes);
+}
+
+TEST_F(devices, the_wrong_device_is_an_error) {
+  pprim::pool memory(1);
+  const auto call = [&] { probe(pprim::par(memory), {}); };
+  EXPECT_TRUE(contains(message_of<thrust::system_error>(call), "another device"));
+  EXPECT_THROW(thrust::get_temporary_buffer<int>(pprim::par(memory), 1), thrust::system_error);
+  for (const int device : {-1, simulator::device_count}) {
+    EXPECT_THROW(pprim::pool{device}, thrust::system_error);
+    EXPECT_THROW(pprim::default_pool(device), thrust::system_error);
+  }
+}
+
+TEST_F(devices, calls_work_after_a_reset_which_leaks_nothing) {
+  const auto before = simulator::resources();
+  {
+    pprim::pool memory(0);
+    std::size_t held = 0;
+    for (int resets = 0; resets < 6; ++resets) {
+      for (const scratch_need& need : all_needs) probe(pprim::par_nosync(memory), need);
+      // Shared memory above 48 KiB has to be granted anew in each context.
+      launcher(current_device()).launch({}, 1, 100'000, nullptr);
+      if (resets == 0) held = memory.stats().held;
+      EXPECT_EQ(memory.stats().held, held);
+      check(cudaDeviceReset());
+    }
+  }
+  EXPECT_EQ(finished_probes(), 24);
+  EXPECT_TRUE(nothing_leaked_since(before));
+}
+
+TEST_F(devices, trim_is_the_first_call_after_a_reset) {
+  pprim::pool memory(0);
+  probe(pprim::par_nosync(memory), spare_need);
+  check(cudaDeviceReset());
+  memory.trim();
+  EXPECT_EQ(memory.stats().held, 0U);
+}
+
+TEST_F(devices, a_reset_recovers_from_a_crashed_kernel) {
+  pprim::pool memory(0);
+  probe(pprim::par_nosync(memory), spare_need);
+  simulator::break_context(cudaErrorIllegalAddress);
+  const auto call = [&] { probe(pprim::par(memory), spare_need); };
+  EXPECT_TRUE(contains(message_of<thrust::system_error>(call), "cudaErrorIllegalAddress"));
+  check(cudaDeviceReset());
+  call();
+  EXPECT_EQ(finished_probes(), 2);
+}
+
+void use_everything() {
+  for (const scratch_need& need : all_needs) probe(pprim::par, need);
+  thrust::return_temporary_buffer(pprim::par, thrust::get_temporary_buffer<int>(pprim::par, 9).first, 9);
+  pprim::default_pool().trim();
+}
+
+TEST_F(devices, calls_work_in_an_exit_handler) {
+  // In a new process the handler is older than every static of pprim's, so it runs after their destructors.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto program = [] {
+    ASSERT_EQ(std::atexit([] {
+                use_everything();
+                std::_Exit(finished_probes());
+              }),
+              0);
+    use_everything();
+    std::exit(0);
+  };
+  EXPECT_EXIT(program(), testing::ExitedWithCode(8), "");
+}
+
+TEST_F(devices, calls_work_while_a_thread_ends) {
+  struct last_call {
+    ~last_call() { EXPECT_NO_THROW(use_everything()); }
+  };
+  std::thread([] {
+    thread_local const last_call at_end;
+    use_everything();
+  }).join();
+  EXPECT_EQ(finished_probes(), 8);
+}
+
+}  // namespace
+}  // namespace runtime

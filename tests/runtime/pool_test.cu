@@ -1,0 +1,241 @@
+// The pool's own functions, and what a call costs and leaves behind.
+
+#include "fixture.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <vector>
+
+namespace runtime {
+namespace {
+
+class pool : public runtime_test {};
+
+void leave_free(std::size_t bytes) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  simulator::limit_memory(total - free + bytes);
+}
+
+TEST_F(pool, starts_empty_and_gives_everything_back) {
+  const support::stream stream;
+  const auto before = simulator::resources();
+  {
+    pprim::pool memory(0);
+    const pprim::pool_stats stats = memory.stats();
+    EXPECT_EQ(stats.in_use + stats.held + stats.peak + stats.misses, 0U);
+    for (const scratch_need& need : all_needs) probe(pprim::par(memory).on(stream.get()), need);
+    EXPECT_EQ(memory.stats().held, simulator::resources().driver_bytes - before.driver_bytes);
+  }
+  EXPECT_TRUE(nothing_leaked_since(before));
+}
+
+TEST_F(pool, counts_what_calls_use) {
+  pprim::pool memory(0);
+  constexpr std::size_t bytes = 10 * mebibyte;
+  {
+    pprim::detail::scratch_lease lease(pprim::detail::context_of(pprim::par(memory)), {0, 0, bytes});
+    EXPECT_EQ(memory.stats().in_use, bytes);
+    lease.finish();
+  }
+  probe(pprim::par(memory), {0, 0, bytes - mebibyte});
+  const pprim::pool_stats stats = memory.stats();
+  EXPECT_EQ(stats.in_use, 0U);
+  EXPECT_EQ(stats.peak, bytes);
+  EXPECT_EQ(stats.held, bytes);
+  EXPECT_EQ(stats.misses, 1U);
+}
+
+TEST_F(pool, a_need_of_nothing_makes_no_runtime_call) {
+  const auto call = pprim::detail::context_of(pprim::par_nosync);
+  simulator::clear_records();
+  pprim::detail::scratch_lease(call, {}).finish();
+  EXPECT_EQ(simulator::calls(), std::vector<std::string>{});
+}
+
+TEST_F(pool, a_small_warm_call_only_identifies_its_stream_and_launches) {
+  using names = std::vector<std::string>;
+  const auto calls_of = [](const auto& policy, const scratch_need& need) {
+    probe(policy, need);
+    simulator::clear_records();
+    probe(policy, need);
+    names calls = simulator::calls();
+    const auto is_free = [](const std::string& name) {
+      return name == "cudaThreadExchangeStreamCaptureMode" || name == "cuCtxGetId";
+    };
+    calls.erase(std::remove_if(calls.begin(), calls.end(), is_free), calls.end());
+    return calls;
+  };
+  const auto ending_with = [](const char* last) {
+    return names{"cudaStreamIsCapturing", "cudaStreamGetId", "cudaLaunchKernelExC", "cudaLaunchKernelExC",
+                 last};
+  };
+  for (const scratch_need& need : {block_need, spare_need}) {
+    EXPECT_EQ(calls_of(pprim::par, need), ending_with("cudaStreamSynchronize"));
+    EXPECT_EQ(calls_of(pprim::par_nosync, need), ending_with("cudaEventRecord"));
+  }
+}
+
+TEST_F(pool, warm_calls_take_nothing_from_the_driver_and_do_not_wait) {
+  pprim::pool memory(0);
+  const support::stream stream;
+  const auto policy = pprim::par_nosync(memory).on(stream.get());
+  for (const scratch_need& need : all_needs) probe(policy, need);
+  const std::size_t misses = memory.stats().misses;
+  simulator::clear_records();
+  const simulator::stream_gate gate(stream.get());
+  for (int round = 0; round < 3; ++round) {
+    for (const scratch_need& need : all_needs) probe(policy, need);
+  }
+  EXPECT_EQ(simulator::counts().driver_allocations, 0U);
+  EXPECT_EQ(simulator::counts().host_waits, 0U);
+  EXPECT_EQ(memory.stats().misses, misses);
+}
+
+TEST_F(pool, the_first_call_finds_reserved_memory) {
+  for (const scratch_need& need : all_needs) {
+    pprim::pool memory(0);
+    const std::size_t bytes = pprim::detail::workspace_bytes(need);
+    memory.reserve(bytes);
+    EXPECT_GE(memory.stats().held, bytes);
+    simulator::clear_records();
+    probe(pprim::par(memory), need);
+    EXPECT_EQ(simulator::counts().driver_allocations, 0U);
+    EXPECT_EQ(memory.stats().misses, 0U);
+  }
+}
+
+TEST_F(pool, trim_keeps_what_it_is_told_to) {
+  pprim::pool memory(0);
+  probe(pprim::par(memory), {3, 100, 20 * mebibyte});
+  memory.trim(100 * mebibyte);
+  EXPECT_EQ(memory.stats().held, 22 * mebibyte);
+  memory.trim(8 * mebibyte);
+  EXPECT_EQ(memory.stats().held, 8 * mebibyte);
+  memory.trim();
+  EXPECT_EQ(memory.stats().held, 0U);
+  probe(pprim::par(memory), shared_need);
+  EXPECT_EQ(finished_probes(), 2);
+}
+
+TEST_F(pool, trim_leaves_the_memory_of_unfinished_work) {
+  pprim::pool memory(0);
+  const support::stream stream;
+  simulator::stream_gate gate(stream.get());
+  for (const scratch_need& need : all_needs) probe(pprim::par_nosync(memory).on(stream.get()), need);
+  memory.trim();
+  EXPECT_GT(memory.stats().held, shared_need.bytes);
+  gate.open();
+  stream.wait();
+  memory.trim();
+  EXPECT_EQ(memory.stats().held, 0U);
+}
+
+TEST_F(pool, the_limit_bounds_idle_memory_and_fails_no_call) {
+  for (const std::size_t limit : {std::size_t{0}, 4 * mebibyte, 130 * mebibyte}) {
+    pprim::pool memory(0);
+    probe(pprim::par(memory), shared_need);
+    memory.set_limit(limit);
+    EXPECT_LE(memory.stats().held, limit);
+    for (const scratch_need& need : {block_need, scratch_need{3, 100, limit + 9 * mebibyte}, spare_need}) {
+      probe(pprim::par(memory), need);
+      EXPECT_LE(memory.stats().held, limit);
+    }
+    EXPECT_EQ(memory.stats().held, limit) << "memory below the limit is kept";
+  }
+}
+
+TEST_F(pool, the_limit_holds_after_a_temporary_of_a_call_that_waits) {
+  pprim::pool memory(0);
+  memory.set_limit(0);
+  const auto buffer = thrust::get_temporary_buffer<int>(pprim::par(memory), 1000);
+  EXPECT_EQ(memory.stats().in_use, 4096U);
+  thrust::return_temporary_buffer(pprim::par(memory), buffer.first, buffer.second);
+  EXPECT_EQ(memory.stats().held, 0U);
+}
+
+TEST_F(pool, a_limit_reaches_a_stream_that_was_busy_when_it_was_set) {
+  pprim::pool memory(0);
+  const support::stream busy;
+  probe(pprim::par_nosync(memory).on(busy.get()), spare_need);
+  memory.set_limit(0);
+  busy.wait();
+  probe(pprim::par(memory), block_need);
+  EXPECT_EQ(memory.stats().held, 0U);
+}
+
+TEST_F(pool, growing_sizes_leave_at_most_twice_the_largest) {
+  pprim::pool memory(0);
+  std::size_t largest = 0;
+  for (std::size_t bytes = 1000; bytes < 40 * mebibyte; bytes += bytes / 2) {
+    probe(pprim::par_nosync(memory), {3, 100, bytes});
+    largest = bytes;
+  }
+  check(cudaDeviceSynchronize());
+  EXPECT_LE(memory.stats().held, 2 * largest);
+}
+
+TEST_F(pool, idle_memory_makes_way_when_the_device_is_full) {
+  pprim::pool memory(0);
+  const support::stream first;
+  probe(pprim::par(memory).on(first.get()), {0, 0, 8 * mebibyte});
+  leave_free(4 * mebibyte);
+  probe(pprim::par(memory), {0, 0, 10 * mebibyte});
+  EXPECT_EQ(memory.stats().held, 10 * mebibyte);
+}
+
+TEST_F(pool, a_lack_of_memory_names_the_size_and_launches_nothing) {
+  pprim::pool memory(0);
+  leave_free(4 * mebibyte);
+  const auto call = [&] { probe(pprim::par(memory), shared_need); };
+  EXPECT_TRUE(contains(message_of<std::bad_alloc>(call), std::to_string(shared_need.bytes)));
+  EXPECT_TRUE(contains(message_of<std::bad_alloc>([&] { memory.reserve(5'000'000); }), "5000000"));
+  EXPECT_TRUE(simulator::launches().empty());
+  EXPECT_EQ(memory.stats().in_use, 0U);
+  probe(pprim::par(memory), spare_need);
+}
+
+TEST_F(pool, sizes_that_would_wrap_around_are_a_lack_of_memory) {
+  constexpr std::size_t huge = std::numeric_limits<std::size_t>::max();
+  pprim::pool memory(0);
+  EXPECT_THROW(memory.reserve(huge), std::bad_alloc);
+  EXPECT_THROW(probe(pprim::par(memory), {1, 1, huge}), std::bad_alloc);
+  EXPECT_THROW(probe(pprim::par(memory), {1, huge / 8 + 1, 1}), std::bad_alloc);
+  EXPECT_THROW(thrust::get_temporary_buffer<double>(pprim::par(memory), std::ptrdiff_t{1} << 61),
+               std::bad_alloc);
+}
+
+TEST_F(pool, the_destructor_waits_for_its_own_work_only) {
+  const support::stream stream;
+  const support::stream other;
+  const simulator::stream_gate gate(other.get());
+  int queued = 0;
+  for (const scratch_need& need : {block_need, scratch_need{0, 0, 9 * mebibyte}}) {
+    {
+      pprim::pool memory(0);
+      probe(pprim::par_nosync(memory).on(stream.get()), need);
+      EXPECT_EQ(finished_probes(), queued);
+    }
+    EXPECT_EQ(finished_probes(), ++queued);
+  }
+}
+
+TEST_F(pool, without_memory_pools_each_call_allocates) {
+  simulator::card old = simulator::sm_75;
+  old.has_memory_pools = false;
+  simulator::use_card(old);
+  const support::stream stream;
+  const auto before = simulator::resources();
+  pprim::pool memory(0);
+  memory.reserve(mebibyte);
+  memory.set_limit(mebibyte);
+  memory.trim();
+  for (const scratch_need& need : all_needs) probe(pprim::par_nosync(memory).on(stream.get()), need);
+  EXPECT_EQ(finished_probes(), 4);
+  EXPECT_EQ(memory.stats().misses, 4U);
+  EXPECT_TRUE(nothing_leaked_since(before));
+}
+
+}  // namespace
+}  // namespace runtime
