@@ -3,5 +3,7 @@
 
 #include <thrustx/policy.cuh>
 #include <thrustx/pool.hpp>
+#include <thrustx/segmented.cuh>
 #include <thrustx/version.hpp>
 #include <thrustx/workspace.hpp>
+#include <thrustx/workspace_bytes.cuh>

@@ -32,6 +32,13 @@ PPRIM_DEVICE std::byte* shared_memory() {
   return pprim_shared_memory;
 }
 
+/// Tells the compiler that `pointer` is not into shared or local memory.
+PPRIM_DEVICE void assume_global([[maybe_unused]] const void* pointer) {
+#if PPRIM_ARCH
+  __builtin_assume(__isGlobal(pointer));
+#endif
+}
+
 /// Names a branch that only the data decides, so that the simulator's tests can assert that it ran.
 PPRIM_DEVICE void mark(const char* /*branch*/) {}
 
@@ -190,6 +197,12 @@ PPRIM_DEVICE void bulk_prefetch([[maybe_unused]] const void* from, [[maybe_unuse
 
 // Kernels.
 
+// nvcc warns of hiding a function that a type in an anonymous namespace has hidden already.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1407
+#endif
+
 /// A kernel is a function object with the constants `threads` and `min_blocks` (for each multiprocessor).
 template <class Kernel>
 PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, Kernel::min_blocks) entry(Kernel kernel) {
@@ -220,6 +233,10 @@ PPRIM_HIDDEN cudaError_t launch(const Kernel& kernel, int blocks, std::size_t sh
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   return cudaLaunchKernelExC(&config, kernel_address<Kernel>(), arguments);
 }
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 }  // namespace hw
 PPRIM_END_DETAIL

@@ -3,15 +3,20 @@
 
 #include <thrustx/detail/gpu/hardware.cuh>
 
-#include <thrust/iterator/iterator_traits.h>
+#if THRUST_VERSION >= 300000
 #include <thrust/type_traits/unwrap_contiguous_iterator.h>
+#else
+#include <thrust/type_traits/is_contiguous_iterator.h>
+#endif
+
+#include <cuda/std/iterator>
 
 #include <type_traits>
 
 PPRIM_BEGIN_DETAIL
 
 template <class Iterator>
-using value_of = std::remove_cv_t<typename THRUST_NS_QUALIFIER::iterator_traits<Iterator>::value_type>;
+using value_of = std::remove_cv_t<::cuda::std::iter_value_t<Iterator>>;
 
 /// Whether `Iterator` is a plain pointer, and not to volatile items.
 template <class Iterator>

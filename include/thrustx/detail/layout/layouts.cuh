@@ -89,5 +89,15 @@ struct backward {
   Layout forward;
 };
 
+template <class Layout>
+inline constexpr bool is_backward_v = false;
+template <class Layout>
+inline constexpr bool is_backward_v<backward<Layout>> = true;
+
+template <class Layout>
+inline constexpr bool is_list_v = !is_backward_v<Layout>;
+template <class Flags, class Extent>
+inline constexpr bool is_list_v<head_flags<Flags, Extent>> = false;
+
 }  // namespace layout
 PPRIM_END_DETAIL

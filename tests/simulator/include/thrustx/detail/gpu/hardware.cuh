@@ -27,6 +27,7 @@ inline int thread_index() { return simulated::here().thread_index; }
 inline int block_index() { return simulated::here().block_index; }
 inline int grid_blocks() { return simulated::here().grid_blocks; }
 inline std::byte* shared_memory() { return simulated::here().shared_memory; }
+inline void assume_global(const void* /*pointer*/) {}
 inline void mark(const char* branch) { simulated::mark(branch); }
 
 inline void sync_block() { simulated::join_block(simulated::barrier::plain); }

@@ -1,0 +1,64 @@
+// How the one-launch sort cuts an array into tiles and buckets. The device works this out too, as the length
+// may be known only there.
+#pragma once
+
+#include <thrustx/detail/gpu/device.hpp>
+#include <thrustx/detail/sort/block_sort.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// How one length is dealt.
+struct deal {
+  int tiles;
+  int tile_items;
+  int bucket_bits;
+  int sample_bits;
+};
+
+/// What the card allows.
+struct deal_limits {
+  int capacity;  // of a block
+  int multiprocessors;
+  u32 one_block;
+  u32 one_launch;
+
+  deal_limits(const device_info& device, int block_capacity, int key_bytes, int value_bytes)
+      : capacity(block_capacity),
+        multiprocessors(lesser(device.multiprocessors, tuning::most_dealing_multiprocessors)),
+        one_block(lesser(capacity, tuning::one_block_limit(key_bytes))) {
+    const int buckets =
+        lesser(lesser(multiprocessors * tuning::buckets_per_multiprocessor, 1 << tuning::bucket_bits),
+               capacity / tuning::samples_per_full_bucket);
+    const std::size_t by_memory = tuning::one_launch_scratch_bytes / (2 * (key_bytes + value_bytes));
+    one_launch = greater(
+        one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << floor_log2(buckets), by_memory)));
+  }
+
+  [[nodiscard]] PPRIM_HOST_DEVICE deal deal_of(u32 length) const {
+    const auto worth_a_block = static_cast<int>(divide_up(length, tuning::fewest_items_per_bucket));
+    const int blocks = lesser(worth_a_block, multiprocessors);
+    const auto tiles = static_cast<int>(round_up(divide_up(length, capacity), blocks));
+    const int bucket_bits = greater(greater(floor_log2(blocks), 1),
+                                    index_bits(static_cast<int>(divide_up(length, bucket_items()))));
+    // Buckets with much room to spare need fewer samples.
+    const bool is_roomy = length >> bucket_bits <= bucket_items() / 2;
+    const int sample_bits = bucket_bits + floor_log2(tuning::samples_per_full_bucket) - (is_roomy ? 1 : 0);
+    return {tiles, static_cast<int>(divide_up(length, tiles)), bucket_bits, sample_bits};
+  }
+
+  /// The entries of the table of bucket starts, for any length up to `length`.
+  [[nodiscard]] std::size_t table_entries(u32 length) const {
+    const deal most = deal_of(length);
+    return static_cast<std::size_t>(most.tiles) * ((1 << most.bucket_bits) + 1);
+  }
+
+ private:
+  PPRIM_HOST_DEVICE static int floor_log2(int value) { return bit_length(static_cast<u32>(value)) - 1; }
+  [[nodiscard]] PPRIM_HOST_DEVICE u32 bucket_items() const {
+    return capacity * tuning::bucket_fill_percent / 100;
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

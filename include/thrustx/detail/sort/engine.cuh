@@ -1,0 +1,187 @@
+// Picks the methods for a sort of plain words, and launches their kernels. Whatever depends on the keys, or
+// on a length on the device, the kernels decide: those with nothing to do return at once.
+#pragma once
+
+#include <thrustx/detail/gpu/launcher.cuh>
+#include <thrustx/detail/sort/finish.cuh>
+#include <thrustx/detail/sort/footprint.cuh>
+#include <thrustx/detail/sort/plan.cuh>
+#include <thrustx/detail/sort/survey.cuh>
+
+#include <optional>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// What all kernels of one call work on.
+template <class Types>
+struct sort_call {
+  const device_info& device;
+  cudaStream_t stream;
+  segment_list list;
+  typename Types::codec codec;
+  pairs<Types> home;
+  footprint<Types> scratch;
+  u32* counters;
+
+  [[nodiscard]] two_sides<Types> sides() const { return {home, scratch.spare}; }
+};
+
+/// Plan, survey, passes and finish, then the same without a finish for the buckets that overflowed.
+template <class Types>
+class big_sort {
+  using codec = typename Types::codec;
+
+ public:
+  explicit big_sort(const device_info& device)
+      : plan_(device), survey_(device), passes_(device), finish_(device) {}
+
+  [[nodiscard]] big_segments listed(big_segments list, list_head* head) const {
+    list.head = head;
+    list.tile_items = passes_kernel<Types>::tile_items(is_roomy());
+    return list;
+  }
+
+  /// With `starts_list`, the call's one segment is listed first, unless the one launch sorts it.
+  void launch(const sort_call<Types>& call, bool starts_list) const {
+    const footprint<Types>& scratch = call.scratch;
+    const big_segments big = listed(scratch.big, &scratch.head->big);
+    const big_segments overflow = listed(scratch.overflow, &scratch.head->overflow);
+    const finish_kernel<Types> finish{
+        big,
+        overflow,
+        scratch.longest_for_one_block,
+        call.sides(),
+        call.codec,
+        finish_kernel<Types>::capacity_within(footprint<Types>::finish_shared_bytes(call.device))};
+
+    plan_.launch_early({big, call.home.keys, call.codec, finish.capacity, next_sample_seed(), starts_list,
+                        call.list, scratch.limits.one_launch, overflow.head},
+                       static_cast<int>(scratch.most_big), plan_kernel<codec>::shared_bytes(), call.stream);
+    survey_and_pass(call, big);
+    // Keys of one digit never leave anything to finish.
+    if constexpr (Types::key_bytes > 1) {
+      const int resident = finish_.resident_blocks(finish.shared_bytes());
+      const std::size_t windows =
+          call.list.array_size / (static_cast<std::size_t>(resident) * finish.capacity);
+      const auto shares = static_cast<int>(
+          clamp<std::size_t>(windows / tuning::most_shares_per_block, 1, tuning::most_shares_per_block));
+      finish_.launch_early(finish, resident * shares, finish.shared_bytes(), call.stream);
+      survey_and_pass(call, overflow);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_roomy() const { return passes_.ptx_version() >= hw::first_ptx_with_bulk_copy; }
+
+  void survey_and_pass(const sort_call<Types>& call, const big_segments& list) const {
+    for (const bool is_recount : {false, true}) {
+      const survey_kernel<codec> survey{list,
+                                        {{call.home.keys, {}}, {call.scratch.spare.keys, {}}},
+                                        call.codec,
+                                        call.scratch.counts,
+                                        survey_kernel<codec>::count_words_on(call.device),
+                                        is_recount};
+      survey_.launch_early(survey, call.device.multiprocessors, survey.shared_bytes(), call.stream);
+    }
+    const std::size_t shared_bytes = passes_kernel<Types>::shared_bytes(is_roomy());
+    passes_.launch_early({list, call.sides(), call.codec, call.scratch.counts},
+                         passes_.resident_blocks(shared_bytes), shared_bytes, call.stream);
+  }
+
+  launcher<plan_kernel<codec>> plan_;
+  launcher<survey_kernel<codec>> survey_;
+  launcher<passes_kernel<Types>> passes_;
+  launcher<finish_kernel<Types>> finish_;
+};
+
+// An engine loads the kernels that a call may need when it is made, so that no launch fails for want of
+// memory after another has changed the data.
+
+/// Sorts one array.
+template <class Types>
+class array_engine {
+ public:
+  static constexpr bool is_segmented = false;
+
+  array_engine(const device_info& device, const segment_list& list, const footprint<Types>& scratch) {
+    if (scratch.most_big == 0 || list.is_on_device()) one_launch_.emplace(device);
+    if (scratch.most_big > 0) big_.emplace(device);
+  }
+
+  void launch(const sort_call<Types>& call) const {
+    const footprint<Types>& scratch = call.scratch;
+    if (one_launch_) {
+      const one_launch<Types> kernel{call.list,
+                                     call.codec,
+                                     scratch.limits,
+                                     call.home,
+                                     scratch.dealt,
+                                     scratch.spare_of_dealt,
+                                     scratch.bucket_starts,
+                                     call.counters,
+                                     next_sample_seed()};
+      const auto length = static_cast<u32>(lesser<std::size_t>(call.list.longest, scratch.limits.one_launch));
+      const int blocks =
+          scratch.deals ? lesser(scratch.limits.deal_of(length).tiles, scratch.limits.multiprocessors) : 1;
+      one_launch_->launch(kernel, blocks, kernel.shared_bytes(), call.stream);
+    }
+    if (big_) big_->launch(call, true);
+  }
+
+ private:
+  std::optional<launcher<one_launch<Types>>> one_launch_;
+  std::optional<big_sort<Types>> big_;
+};
+
+/// Sorts each segment of a list.
+template <class Types>
+class segments_engine {
+  using short_kernel = short_segments_kernel<Types>;
+
+ public:
+  static constexpr bool is_segmented = true;
+
+  segments_engine(const device_info& device, const segment_list& /*list*/, const footprint<Types>& scratch)
+      : overlap_(device), short_(device) {
+    if (scratch.most_big > 0) big_.emplace(device);
+  }
+
+  void launch(const sort_call<Types>& call) const {
+    const footprint<Types>& scratch = call.scratch;
+    const segment_list& list = call.list;
+    check(cudaMemsetAsync(scratch.head, 0, sizeof(*scratch.head), call.stream),
+          "pprim: clearing scratch memory");
+    if (list.is_on_device()) {
+      const std::size_t blocks = lesser<std::size_t>(divide_up(list.segments, overlap_kernel<Types>::threads),
+                                                     overlap_.resident_blocks(0));
+      overlap_.launch({list, &scratch.head->segments}, static_cast<int>(blocks), 0, call.stream);
+    }
+
+    short_kernel kernel{list,
+                        &scratch.head->segments,
+                        0,
+                        big_ ? big_->listed(scratch.big, &scratch.head->big) : big_segments{},
+                        scratch.longest_for_one_block,
+                        call.sides(),
+                        call.codec,
+                        short_kernel::capacity_within(footprint<Types>::finish_shared_bytes(call.device))};
+    const std::size_t shared_bytes =
+        kernel.shared_bytes(short_.ptx_version() >= hw::first_ptx_with_bulk_copy);
+    const std::size_t resident = short_.resident_blocks(shared_bytes);
+    kernel.stretch =
+        greater(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);
+    short_.launch_early(kernel,
+                        static_cast<int>(lesser(divide_up(list.array_size, kernel.stretch), resident)),
+                        shared_bytes, call.stream);
+    if (big_) big_->launch(call, false);
+  }
+
+ private:
+  launcher<overlap_kernel<Types>> overlap_;
+  launcher<short_kernel> short_;
+  std::optional<big_sort<Types>> big_;
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,132 @@
+// After passes over the highest digits, sorts the buckets in shared memory, and brings the pairs home.
+//
+// A block walks along its share of a segment and takes as many whole buckets at a time as it can hold. It
+// finds their ends in the keys themselves. Its neighbours may be sorting there, but that moves no bucket's
+// end.
+#pragma once
+
+#include <thrustx/detail/sort/big_segments.cuh>
+#include <thrustx/detail/sort/block_sort.cuh>
+#include <thrustx/detail/sort/long_segment.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+template <class Types>
+struct finish_kernel {
+  static constexpr int threads = tuning::finish_threads;
+  static constexpr int min_blocks = tuning::finish_blocks;
+  static constexpr int items = tuning::finish_items(Types::key_bytes, Types::value_bytes);
+
+  using key = typename Types::key;
+  using sorter = block_sort<Types, threads, items>;
+  using overflow_sorter =
+      long_segment_sort<Types, threads,
+                        tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
+
+  struct alignas(16) header {
+    layout::range share;
+    u32 in_whole_buckets[threads / warp_size];
+  };
+
+  big_segments list;
+  big_segments overflow;
+  std::size_t longest_for_one_block;
+  two_sides<Types> sides;
+  typename Types::codec codec;
+  int capacity;
+
+  static int capacity_within(std::size_t bytes) { return sorter::capacity_within(bytes - sizeof(header)); }
+
+  [[nodiscard]] std::size_t shared_bytes() const {
+    return sizeof(header) + greater(sorter::shared_bytes(capacity), sizeof(overflow_sorter));
+  }
+
+  PPRIM_DEVICE void operator()() const {
+    list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
+      const big_segment& segment = list.entries[entry];
+      if (!segment.plan.finishes) return;
+      const buckets split{(segment.side + segment.plan.passes) % 2, segment.plan.bucket_shift()};
+
+      // The block takes the buckets that begin in its part.
+      const std::size_t begin = segment.begin;
+      if (warp_index() < 2) {
+        const bool is_end = warp_index() == 1;
+        const std::size_t edge = is_end ? to : from;
+        const std::size_t found =
+            edge == 0 ? begin : bucket_end(split, begin + edge - 1, begin + segment.length);
+        if (lane_index() == 0) (is_end ? head().share.end : head().share.begin) = found;
+      }
+      hw::sync_block();
+      for (std::size_t next = head().share.begin; next < head().share.end; hw::sync_block())
+        next = sort_some(split, next);
+      hw::sync_block();
+    });
+  }
+
+ private:
+  struct buckets {
+    u32 side;
+    int shift;
+  };
+
+  PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
+
+  // For whole warps: the end of the bucket that holds `position`. The first look is at distances that double.
+  [[nodiscard]] PPRIM_DEVICE std::size_t bucket_end(const buckets& split, std::size_t position,
+                                                    std::size_t limit) const {
+    const key* const keys = sides[split.side].keys;
+    const auto own = codec(keys[position]);
+    const auto is_past = [&](std::size_t other) { return (codec(keys[other]) ^ own) >> split.shift != 0; };
+    const std::size_t probe = position + (std::size_t{warp_size} << lesser(lane_index(), 12));
+    const u32 past = hw::ballot(probe >= limit || is_past(probe));
+    const std::size_t high = past == 0 ? limit : lesser(shuffle(probe, lowest_bit(past)), limit);
+    return warp_search(position + 1, high, is_past);
+  }
+
+  // Sorts one or more buckets from `first` on, and returns where they end.
+  [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(const buckets& split, std::size_t first) const {
+    const pairs<Types> from = sides[split.side] + first;
+    const std::size_t end = head().share.end;
+    int count = count_from(first, end, capacity);
+    key keys[items] = {};
+    sorter::each(count, [&](int i, int item) { keys[i] = from.keys[item]; });
+
+    // Leave the bucket that reaches beyond what was loaded.
+    if (first + count < end) {
+      const auto beyond = codec(from.keys[count]) >> split.shift << split.shift;
+      u32 whole = 0;
+      sorter::each(count, [&](int i, int /*item*/) { whole += codec(keys[i]) < beyond ? 1 : 0; });
+      whole = hw::warp_add(whole);
+      if (lane_index() == 0) head().in_whole_buckets[warp_index()] = whole;
+      hw::sync_block();
+      count = static_cast<int>(sum_of_first(head().in_whole_buckets, threads / warp_size));
+      if (count == 0) return sort_overflow(split, {first, bucket_end(split, first + capacity, end)});
+    }
+
+    hw::mark("sort.finish");
+    if (hw::thread_index() == 0) from.prefetch_values(count);
+    const sorter block(codec, capacity, sizeof(header));
+    u32 ranks[items] = {};
+    block.rank(keys, count, one_group(count), ranks);
+    if (hw::thread_index() == 0) prefetch(from.keys + count, count_from(first + count, end, capacity));
+    typename Types::value values[items] = {};
+    sorter::each(count, [&](int i, int item) { values[i] = from.values[item]; });
+    block.store(keys, values, ranks, count, writer(sides.home + first));
+    return first + count;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(const buckets& split, layout::range bucket) const {
+    if (bucket.size() <= longest_for_one_block) {
+      hw::mark("sort.finish.overflow");
+      shared_at<overflow_sorter>(sizeof(header))->run(sides + bucket.begin, split.side, bucket.size(), codec);
+    } else if (hw::thread_index() == 0) {
+      hw::mark("sort.finish.big_overflow");
+      overflow.append(bucket, split.side);
+    }
+    return bucket.end;
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,56 @@
+// One block's read of a range of keys, with many loads in flight.
+#pragma once
+
+#include <thrustx/detail/sort/pairs.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+template <class Types>
+inline constexpr int keys_per_batch = lesser(16, 64 / Types::key_bytes);
+
+/// Calls `visit(batch, valid, first)` for the keys from `begin` to `end`. `batch[i]` is the ordered form of
+/// key `first + i * Threads`, for `i` below `valid`; the others repeat a key of the range.
+template <int Threads, class Types, class Visit>
+PPRIM_DEVICE void read_keys(const typename Types::key* keys, std::size_t begin, std::size_t end,
+                            typename Types::codec codec, Visit visit) {
+  constexpr int items = keys_per_batch<Types>;
+  for (std::size_t first = begin + hw::thread_index(); first < end; first += Threads * items) {
+    const int valid = divide_up(count_from(first, end, Threads * items), Threads);
+    typename Types::key loaded[items];
+    PPRIM_UNROLL()
+    for (int i = 0; i < items; ++i) loaded[i] = i < valid ? keys[first + i * Threads] : keys[first];
+    typename Types::ordered batch[items];
+    PPRIM_UNROLL()
+    for (int i = 0; i < items; ++i) batch[i] = codec(loaded[i]);
+    visit(batch, valid, first);
+  }
+}
+
+/// What one thread has learnt of a segment's keys.
+template <class Types>
+struct key_findings {
+  using ordered = typename Types::ordered;
+
+  ordered first_key;
+  bool unsorted;
+  ordered differing = 0;  // from the first key
+
+  /// Takes a batch of `read_keys` from a segment of `length` keys.
+  template <int Threads, int Items>
+  PPRIM_DEVICE void take(const ordered (&batch)[Items], int valid, std::size_t first,
+                         const typename Types::key* keys, std::size_t length, typename Types::codec codec) {
+    PPRIM_UNROLL()
+    for (int i = 0; i < Items; ++i) differing |= batch[i] ^ first_key;
+    if (unsorted) return;
+    valid = lesser(valid, divide_up(count_from(first + 1, length, Threads * Items), Threads));
+    PPRIM_UNROLL()
+    for (int i = 0; i < Items; ++i) {
+      const typename Types::key next = i < valid ? keys[first + 1 + i * Threads] : codec.last_key();
+      unsorted |= codec(next) < batch[i];
+    }
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,91 @@
+// The arrays that the sort's kernels work on: keys and values as plain words.
+#pragma once
+
+#include <thrustx/detail/gpu/block.cuh>
+#include <thrustx/detail/gpu/bulk.cuh>
+#include <thrustx/detail/sort/key_traits.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// Stands for a value and for an array of them, so that the code for pairs serves keys alone at no cost.
+struct no_values {
+  PPRIM_HOST_DEVICE no_values operator[](std::ptrdiff_t /*position*/) const { return {}; }
+  PPRIM_HOST_DEVICE no_values operator+(std::ptrdiff_t /*items*/) const { return {}; }
+};
+
+/// The types of one instantiation of the engine.
+template <class Codec, class Value>
+struct pair_types {
+  using codec = Codec;
+  using key = typename Codec::word;
+  using ordered = typename Codec::ordered;
+  using value = Value;
+  static constexpr bool has_values = !std::is_same_v<Value, no_values>;
+  using values = std::conditional_t<has_values, Value*, no_values>;
+  static constexpr int key_bytes = sizeof(key);
+  static constexpr int value_bytes = has_values ? sizeof(Value) : 0;
+
+  PPRIM_HOST_DEVICE static values values_at([[maybe_unused]] void* memory) {
+    if constexpr (has_values) {
+      return static_cast<Value*>(memory);
+    } else {
+      return {};
+    }
+  }
+};
+
+template <class Types>
+struct pairs {
+  typename Types::key* keys;
+  typename Types::values values;
+
+  PPRIM_DEVICE pairs operator+(std::size_t items) const { return {keys + items, values + items}; }
+
+  PPRIM_DEVICE void put(std::ptrdiff_t position, typename Types::key key, typename Types::value value) const {
+    keys[position] = key;
+    values[position] = value;
+  }
+
+  /// For one thread.
+  PPRIM_DEVICE void prefetch_values([[maybe_unused]] int count) const {
+    if constexpr (Types::has_values) prefetch(values, count);
+  }
+};
+
+/// A function that puts pairs into `to`.
+template <class Types>
+PPRIM_DEVICE auto writer(const pairs<Types>& to) {
+  return [to](int position, typename Types::key key, typename Types::value value) {
+    to.put(position, key, value);
+  };
+}
+
+/// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
+template <class Types>
+struct two_sides {
+  pairs<Types> home;
+  pairs<Types> spare;
+
+  PPRIM_DEVICE pairs<Types> operator[](u32 side) const { return side % 2 == 0 ? home : spare; }
+  PPRIM_DEVICE two_sides operator+(std::size_t items) const { return {home + items, spare + items}; }
+};
+
+/// The whole block copies `count` pairs.
+template <int Threads, class Types>
+PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, std::size_t count) {
+  constexpr int items = sizeof(typename Types::key) > 8 ? 4 : 8;
+  for (std::size_t first = 0; first < count; first += Threads * items) {
+    const int part = count_from(first, count, Threads * items);
+    typename Types::key key[items] = {};
+    typename Types::value value[items] = {};
+    for_each_item<Threads, items>(part, [&](int i, int item) {
+      key[i] = from.keys[first + item];
+      value[i] = from.values[first + item];
+    });
+    for_each_item<Threads, items>(part, [&](int i, int item) { to.put(first + item, key[i], value[i]); });
+  }
+}
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,215 @@
+// The first step of a segmented sort. Segments that fit a block are sorted there, many at a time. A block
+// passes over a longer one alone, and lists the longest for the whole grid.
+//
+// A ticket stands for the segments that begin in one stretch of the array, so work is shared out by items.
+#pragma once
+
+#include <thrustx/detail/sort/big_segments.cuh>
+#include <thrustx/detail/sort/block_sort.cuh>
+#include <thrustx/detail/sort/long_segment.cuh>
+#include <thrustx/detail/sort/segment_list.cuh>
+#include <thrustx/detail/sort/span_map.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// Zero before a call's first use.
+struct segments_head {
+  u32 next_ticket;
+  u32 overlap;  // whether a segment begins before the one before it ends
+};
+
+/// Blocks that sorted overlapping segments would spoil each other's counts, and write out of range. So such a
+/// list is not sorted at all. This is a template only so that other calls do not compile it.
+template <class Types>
+struct overlap_kernel {
+  static constexpr int threads = 256;
+  static constexpr int min_blocks = 1;
+
+  segment_list list;
+  segments_head* head;
+
+  PPRIM_DEVICE void operator()() const {
+    const std::size_t stride = std::size_t{threads} * hw::grid_blocks();
+    for (std::size_t i = std::size_t{threads} * hw::block_index() + hw::thread_index() + 1; i < list.segments;
+         i += stride) {
+      if (list.at(i).begin < list.at(i - 1).end) hw::post(&head->overlap, 1U);
+    }
+  }
+};
+
+/// The segments that a block holds, as the groups of a `block_sort`. It lives in shared memory.
+template <int Threads, int Capacity>
+struct packed_segments {
+  span_map<Capacity> map;
+  u32 places[Threads];         // a segment's start, first bin and bits
+  std::size_t moves[Threads];  // from an index in the block to a position
+  int segment_count;
+  int bin_count;
+
+  static constexpr int field_bits = 14;
+  static_assert(Capacity <= 1 << field_bits);
+
+  PPRIM_DEVICE void enter(u32 segment, layout::range range, u32 start, u32 first_bin) {
+    const auto size = static_cast<int>(range.size());
+    map.enter(segment, start, size);
+    places[segment] = start | first_bin << field_bits | static_cast<u32>(index_bits(size)) << 2 * field_bits;
+    moves[segment] = range.begin - start;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE std::size_t position(int item) const { return moves[map.find(item)] + item; }
+  [[nodiscard]] PPRIM_DEVICE int bins() const { return bin_count; }
+  [[nodiscard]] PPRIM_DEVICE int groups() const { return segment_count; }
+  [[nodiscard]] PPRIM_DEVICE u32 group_of(int item) const { return map.find(item); }
+
+  [[nodiscard]] PPRIM_DEVICE group_place place(int item) const {
+    const u32 packed = places[map.find(item)];
+    return {item - (packed & low_bits(field_bits)), packed >> field_bits & low_bits(field_bits),
+            static_cast<int>(packed >> 2 * field_bits)};
+  }
+};
+
+template <class Types>
+struct short_segments_kernel {
+  static constexpr int threads = tuning::finish_threads;
+  static constexpr int min_blocks = tuning::finish_blocks;
+  static constexpr int items = tuning::finish_items(Types::key_bytes, Types::value_bytes);
+
+  using sorter = block_sort<Types, threads, items>;
+  template <bool Roomy>
+  using long_sorter =
+      long_segment_sort<Types, threads, tuning::pass_items(Types::key_bytes, Types::value_bytes, Roomy)>;
+
+  // Shared memory begins with the tickets. Then come the header and the sorter, or else the long sorter.
+  struct alignas(16) header {
+    packed_segments<threads, threads * items> packed;
+    u64 warp_totals[threads / warp_size];
+    int item_count;
+    int taken;  // segments, counting those too short to need sorting
+  };
+  static constexpr int tickets_end = 16;
+  static constexpr int header_end = tickets_end + sizeof(header);
+
+  segment_list list;
+  segments_head* shared_state;
+  std::size_t stretch;
+  big_segments big;
+  std::size_t longest_for_one_block;
+  two_sides<Types> sides;
+  typename Types::codec codec;
+  int capacity;
+
+  static int capacity_within(std::size_t bytes) { return sorter::capacity_within(bytes - header_end); }
+
+  [[nodiscard]] std::size_t shared_bytes(bool roomy) const {
+    return greater(header_end + sorter::shared_bytes(capacity),
+                   tickets_end + (roomy ? sizeof(long_sorter<true>) : sizeof(long_sorter<false>)));
+  }
+
+  PPRIM_DEVICE void operator()() const {
+    if (shared_state->overlap != 0) return;
+    ticket_taker tickets(&shared_state->next_ticket, shared_at<u32>(0));
+    tickets.draw();
+    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < list.array_size; tickets.draw()) {
+      for (std::size_t segment = first_past(0, begin); segment < list.segments; hw::sync_block()) {
+        const layout::range range = list.at(segment);
+        if (range.begin >= begin + stretch) break;
+        if (range.size() == 0) {
+          segment = first_past(segment + 1, range.begin);  // there may be millions
+        } else if (range.size() <= static_cast<std::size_t>(capacity)) {
+          segment += sort_some(segment, begin + stretch);
+        } else {
+          sort_long(range);
+          ++segment;
+        }
+      }
+    }
+  }
+
+ private:
+  // What one scan adds up over the segments, packed in one word.
+  struct tally {
+    u32 items;
+    u32 bins;
+    u32 sorted_segments;
+  };
+  static constexpr int tally_bits = 24;
+
+  PPRIM_DEVICE static u64 pack(const tally& fields) {
+    return fields.items | u64{fields.bins} << tally_bits | u64{fields.sorted_segments} << 2 * tally_bits;
+  }
+  PPRIM_DEVICE static tally unpack(u64 word) {
+    return {static_cast<u32>(word) & low_bits(tally_bits),
+            static_cast<u32>(word >> tally_bits) & low_bits(tally_bits),
+            static_cast<u32>(word >> 2 * tally_bits)};
+  }
+
+  PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
+
+  // The first segment from `segment` on that begins at `position` or later, and is not empty there.
+  [[nodiscard]] PPRIM_DEVICE std::size_t first_past(std::size_t segment, std::size_t position) const {
+    if (!list.is_on_device()) return divide_up(position, list.pitch);
+    return warp_search(segment, list.segments, [&](std::size_t other) {
+      const layout::range range = list.at(other);
+      return range.begin >= position && range.end > position;
+    });
+  }
+
+  PPRIM_DEVICE void sort_long(layout::range range) const {
+    if (range.size() > longest_for_one_block) {
+      if (hw::thread_index() == 0) big.append(range, 0);
+    } else if (hw::has_bulk_copy()) {
+      shared_at<long_sorter<true>>(tickets_end)->run(sides + range.begin, 0, range.size(), codec);
+    } else {
+      shared_at<long_sorter<false>>(tickets_end)->run(sides + range.begin, 0, range.size(), codec);
+    }
+  }
+
+  // Sorts as many segments from `first` on as fit and begin before `end`, and returns how many those were.
+  [[nodiscard]] PPRIM_DEVICE int sort_some(std::size_t first, std::size_t end) const {
+    hw::mark("sort.short_segments");
+    auto& packed = head().packed;
+
+    // Each thread looks at one segment. One that is not this block's counts as too long.
+    const std::size_t segment = first + hw::thread_index();
+    const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
+    const int size = range.begin < end ? count_from(range.begin, range.end, capacity + 1) : capacity + 1;
+    const u64 own = size < 2 ? 0 : pack({static_cast<u32>(size), 1U << index_bits(size), 1});
+    packed.map.clear();
+    const u64 sum_before = block_sums<threads>(own, head().warp_totals).before;
+    const tally before = unpack(sum_before);
+    const auto fits = [&](const tally& sum) {
+      return sum.items <= static_cast<u32>(capacity) &&
+             sum.bins <= static_cast<u32>(sorter::most_bins(capacity));
+    };
+    const bool is_taken = fits(unpack(sum_before + own));
+    if (is_taken && own != 0) packed.enter(before.sorted_segments, range, before.items, before.bins);
+    if (is_taken ? hw::thread_index() == threads - 1 : fits(before)) {
+      const tally all = is_taken ? unpack(sum_before + own) : before;
+      packed.segment_count = static_cast<int>(all.sorted_segments);
+      packed.bin_count = static_cast<int>(all.bins);
+      head().item_count = static_cast<int>(all.items);
+      head().taken = hw::thread_index() + (is_taken ? 1 : 0);
+    }
+    hw::sync_block();
+
+    const int count = head().item_count;
+    if (count > 0) {
+      const pairs<Types> home = sides.home;
+      const sorter block(codec, capacity, header_end);
+      typename Types::key keys[items] = {};
+      sorter::each(count, [&](int i, int item) { keys[i] = home.keys[packed.position(item)]; });
+      if (hw::thread_index() == 0) (home + packed.position(0)).prefetch_values(count);
+      u32 ranks[items] = {};
+      block.rank(keys, count, packed, ranks);
+      typename Types::value values[items] = {};
+      sorter::each(count, [&](int i, int item) { values[i] = home.values[packed.position(item)]; });
+      block.store(keys, values, ranks, count,
+                  [&](int item, auto key, auto value) { home.put(packed.position(item), key, value); });
+    }
+    return head().taken;
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,153 @@
+// One read of the big segments' keys: the counts of the planned digits, the bits that differ, and whether the
+// keys are sorted already. If the plan missed a bit, it is made anew, and a second launch counts for that
+// one.
+#pragma once
+
+#include <thrustx/detail/gpu/device.hpp>
+#include <thrustx/detail/sort/big_segments.cuh>
+#include <thrustx/detail/sort/key_reader.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+template <class Codec>
+struct survey_kernel {
+  using types = pair_types<Codec, no_values>;
+  using ordered = typename types::ordered;
+  static constexpr int threads = tuning::survey_threads;
+  static constexpr int min_blocks = 1;
+
+  // The counts follow this in shared memory.
+  struct alignas(16) header {
+    ordered differing[threads / warp_size];
+    digit_plan plan;
+  };
+
+  big_segments list;
+  two_sides<types> sides;
+  Codec codec;
+  tile_counts counts;
+  int count_words;  // in shared memory
+  bool is_recount;
+
+  static int count_words_on(const device_info& device) {
+    return static_cast<int>(lesser(device.shared_per_block - sizeof(header), tuning::survey_shared_bytes) /
+                            sizeof(u32));
+  }
+
+  [[nodiscard]] std::size_t shared_bytes() const { return sizeof(header) + count_words * sizeof(u32); }
+
+  PPRIM_DEVICE void operator()() const {
+    list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
+      big_segment& segment = list.entries[entry];
+      if (is_recount && segment.needs_recount == 0) return;
+      if (hw::thread_index() == 0) head().plan = segment.plan;
+      const key_findings<types> found = count_digits(entry, from, to);
+      if (is_recount) return hw::mark("sort.survey.recount");
+      clear_tile_counts(segment, from, to);
+      if (report(segment, found, to - from)) conclude(entry);
+    });
+  }
+
+ private:
+  PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
+
+  PPRIM_DEVICE key_findings<types> count_digits(u32 entry, std::size_t from, std::size_t to) const {
+    const big_segment& segment = list.entries[entry];
+    const typename types::key* const keys = sides[segment.side].keys + segment.begin;
+    const std::size_t length = segment.length;
+    key_findings<types> found{codec(keys[0]), is_recount};
+
+    // Where there is room, each lane has its own copy of the counts, in its own bank.
+    const int digits = segment.plan.passes;
+    const int copy_bits =
+        bit_length(static_cast<u32>(lesser(count_words / (greater(digits, 1) * digit_values), warp_size))) -
+        1;
+    u32* const copies = shared_at<u32>(sizeof(header));
+    for (int i = hw::thread_index(); i < digits * digit_values << copy_bits; i += threads) copies[i] = 0;
+    hw::sync_block();
+
+    u32* const own = copies + (lane_index() & low_bits(copy_bits));
+    read_keys<threads, types>(keys, from, to, codec, [&](const auto& batch, int valid, std::size_t first) {
+      found.template take<threads>(batch, valid, first, keys, length, codec);
+      for (int digit = 0; digit < digits; ++digit) {
+        const int shift = head().plan.shifts[digit];
+        u32* const of_digit = own + (digit * digit_values << copy_bits);
+        PPRIM_UNROLL()
+        for (int i = 0; i < keys_per_batch<types>; ++i) {
+          if (i < valid)
+            hw::atomic_add(of_digit + (static_cast<u32>(batch[i] >> shift) % digit_values << copy_bits), 1U);
+        }
+      }
+    });
+    hw::sync_block();
+
+    for (int i = hw::thread_index(); i < digits * digit_values; i += threads) {
+      u64 total = 0;
+      PPRIM_UNROLL(8)
+      for (int copy = 0; copy < 1 << copy_bits; ++copy)
+        total += copies[(i << copy_bits) + ((i + copy) & low_bits(copy_bits))];
+      if (total != 0) hw::atomic_add(list.histogram(entry, 0) + i, total);
+    }
+    hw::sync_block();
+    return found;
+  }
+
+  // Of the tiles that begin in this part.
+  PPRIM_DEVICE void clear_tile_counts(const big_segment& segment, std::size_t from, std::size_t to) const {
+    const std::size_t per_tile = counts.bytes_per_tile() / sizeof(u32);
+    const std::size_t end = (segment.first_tile + divide_up(to, list.tile_items)) * per_tile;
+    for (std::size_t word =
+             (segment.first_tile + divide_up(from, list.tile_items)) * per_tile + hw::thread_index();
+         word < end; word += threads) {
+      static_cast<u32*>(counts.words)[word] = 0;
+    }
+  }
+
+  // Returns whether this part was the segment's last.
+  PPRIM_DEVICE static bool report(big_segment& segment, const key_findings<types>& found, u64 items) {
+    const bool unsorted = hw::sync_block_any(found.unsorted);
+    const words_of<ordered> differing(block_union<threads>(found.differing, head().differing));
+    bool is_last = false;
+    if (hw::thread_index() == 0) {
+      PPRIM_UNROLL()
+      for (int i = 0; i < words_of<ordered>::count; ++i)
+        hw::atomic_or(segment.differing + i, differing.word[i]);
+      if (unsorted) hw::atomic_or(&segment.unsorted, 1U);
+      hw::fence();
+      is_last = hw::atomic_add(&segment.surveyed_items, items) + items == segment.length;
+      hw::fence();
+    }
+    return hw::sync_block_any(is_last);
+  }
+
+  PPRIM_DEVICE void conclude(u32 entry) const {
+    big_segment& segment = list.entries[entry];
+    bool recounts = false;
+    if (hw::thread_index() == 0) {
+      words_of<ordered> found;
+      PPRIM_UNROLL()
+      for (int i = 0; i < words_of<ordered>::count; ++i) found.word[i] = hw::peek(segment.differing + i);
+      ordered differing = 0;
+      found.copy_to(differing);
+
+      digit_plan& plan = head().plan;
+      if (hw::peek(&segment.unsorted) == 0) {
+        hw::mark("sort.survey.sorted_already");
+        plan.lay_over(ordered{0}, 0, segment.side);
+      } else if (!plan.covers(differing)) {
+        plan.lay_over(differing, segment.split_shift, segment.side);
+        recounts = true;
+      }
+      segment.plan = plan;
+      segment.needs_recount = recounts ? 1 : 0;
+      hw::atomic_or(&list.head->steps_taken, low_bits(plan.steps()));
+    }
+    if (!hw::sync_block_any(recounts)) return;
+    for (int i = hw::thread_index(); i < types::key_bytes * digit_values; i += threads)
+      list.histogram(entry, 0)[i] = 0;
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,119 @@
+// The shapes of the sort's blocks, and the thresholds between its methods.
+#pragma once
+
+#include <thrustx/detail/gpu/warp.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort::tuning {
+
+#ifndef LAB_PASS_THREADS
+#define LAB_PASS_THREADS 512
+#endif
+#ifndef LAB_PASS_BLOCKS
+#define LAB_PASS_BLOCKS 2
+#endif
+#ifndef LAB_PASS_BYTES
+#define LAB_PASS_BYTES 128
+#endif
+#ifndef LAB_LOOK
+#define LAB_LOOK 8
+#endif
+#ifndef LAB_AHEAD
+#define LAB_AHEAD 4
+#endif
+
+// In these, `key` and `value` are sizes in bytes, and the results are items for each thread. Registers set
+// most of the limits: all kernels run 1,024 threads on a multiprocessor, which leaves 64 for each.
+
+PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 : greater(bytes, 4); }
+
+// Sorting in shared memory.
+
+/// A bin is ranked by comparing all its items with each other. With more than this many for each byte of the
+/// key in one bin, digit by digit is faster.
+inline constexpr int bin_items_per_key_byte = 12;
+
+// One block, and one launch.
+
+inline constexpr int one_launch_threads = 1024;
+PPRIM_HOST_DEVICE constexpr int one_launch_items(int key, int value) {
+  return lesser(12, 120 / (in_registers(key) + greater(value, 4)));
+}
+
+/// Above this, several blocks are faster than one.
+PPRIM_HOST_DEVICE constexpr int one_block_limit(int key) { return key <= 4 ? 8192 : 6144; }
+
+inline constexpr int bucket_bits = 9;
+inline constexpr int buckets_per_multiprocessor = 4;
+inline constexpr int most_dealing_multiprocessors = 256;
+
+/// Fewer items are not worth another block.
+inline constexpr int fewest_items_per_bucket = 512;
+
+/// The mean bucket fills at most this much of a block. With `samples_per_full_bucket`, about one bucket in
+/// 100,000 overflows, whatever the keys.
+inline constexpr int bucket_fill_percent = 40;
+inline constexpr int samples_per_full_bucket = 16;
+
+inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
+
+// Passes over digits.
+
+inline constexpr int pass_threads = LAB_PASS_THREADS;
+inline constexpr int pass_blocks = LAB_PASS_BLOCKS;
+
+/// `roomy` code runs only on cards with 99 KiB of shared memory or more; other code must fit 64 KiB.
+PPRIM_HOST_DEVICE constexpr int pass_items(int key, int value, bool roomy) {
+  const int bytes = in_registers(key) + in_registers(value);
+  return roomy ? lesser(24, (bytes <= 8 ? LAB_PASS_BYTES : LAB_PASS_BYTES + 16) / bytes)
+               : lesser(12, 80 / bytes);
+}
+
+/// For a block that passes over a bucket which overflowed. That is rare, so small code matters more than
+/// speed.
+PPRIM_HOST_DEVICE constexpr int overflow_items(int key, int value, int threads) {
+  return clamp((threads > 512 ? 24 : 64) / (key + value), 1, 8);
+}
+
+/// Tiles whose counts a thread has in flight as it looks back.
+inline constexpr int look_back_tiles = LAB_LOOK;
+
+/// A tile asks for the one that is this fraction of the grid ahead to be brought into the L2 cache.
+inline constexpr int prefetch_grid_divisor = LAB_AHEAD;
+
+inline constexpr int survey_threads = 1024;
+inline constexpr std::size_t survey_shared_bytes = std::size_t{128} << 10;
+
+inline constexpr int plan_threads = 1024;
+inline constexpr int items_per_sample = 4096;
+PPRIM_HOST_DEVICE constexpr int plan_items(int key) { return key <= 8 ? 4 : 2; }
+
+/// The time of the steps that a plan chooses from, in tenths of a pass.
+inline constexpr int pass_cost = 10;
+inline constexpr int finish_cost = 11;
+inline constexpr int copy_cost = 7;
+
+// Finishing buckets, and sorting short segments.
+
+inline constexpr int finish_threads = 512;
+inline constexpr int finish_blocks = 2;
+PPRIM_HOST_DEVICE constexpr int finish_items(int key, int value) {
+  return lesser(16, 144 / (in_registers(key) + greater(value, 4)));
+}
+
+/// Where blocks that share a multiprocessor would get less, one block takes it all.
+inline constexpr std::size_t fewest_finish_shared_bytes = std::size_t{72} << 10;
+
+/// Blocks draw the short segments in stretches of at least this many items.
+inline constexpr std::size_t shortest_stretch = 2048;
+inline constexpr int stretches_per_block = 8;
+
+/// Several shares for each resident block even out buckets of unequal cost.
+inline constexpr int most_shares_per_block = 8;
+
+/// One block sorts a segment alone unless it is longer than both this share of the array and this many items.
+inline constexpr std::size_t most_big_segments = 1024;
+inline constexpr std::size_t fewest_items_of_big_segment = 24576;
+
+}  // namespace sort::tuning
+PPRIM_END_DETAIL

@@ -1,0 +1,41 @@
+// How large a `pprim::workspace` must be.
+//
+// A size holds on the current device, for any iterators and alignment, for up to `max_items` items in up to
+// `max_segments` segments. For a layout, the items are its `array_size`; for rows, the count times the pitch.
+// Both functions throw `std::invalid_argument` for a size that overflows, and `thrust::system_error` if there
+// is no device.
+#pragma once
+
+#include <thrustx/detail/layout/arguments.cuh>
+#include <thrustx/detail/scan/segmented.cuh>
+#include <thrustx/detail/sort/most_scratch.cuh>
+
+PPRIM_BEGIN_PUBLIC
+
+/// For every scan and reduction that adds in `Sum`, and for a compaction of items of that type.
+template <class Sum>
+std::size_t scan_workspace_bytes(std::size_t max_items, std::size_t max_segments = 1) {
+  namespace scan = detail::scan;
+  static_assert(scan::fits_v<Sum>, "Thrust's kernels scan sums above 896 bytes, and have no size query");
+  const std::size_t work = std::max(detail::layout::checked_size(max_items, "max_items"),
+                                    detail::layout::checked_size(max_segments, "max_segments"));
+  const detail::device_info device = detail::current_device();
+  const auto bytes_for = [&](auto job) {
+    return detail::workspace_bytes(scan::need<decltype(job)>(device, work));
+  };
+  return detail::layout::checked_bytes(
+      std::max({bytes_for(scan::neediest_job<Sum, Sum>{}), bytes_for(scan::neediest_job<Sum, detail::u64>{}),
+                bytes_for(scan::neediest_job<scan::numbered<Sum>, scan::numbered<Sum>>{})}));
+}
+
+/// For every sort of `Key`s with `Value`s, or alone for `void`, and for every argsort of them.
+template <class Key, class Value = void>
+std::size_t sort_workspace_bytes(std::size_t max_items, std::size_t max_segments = 1) {
+  static_assert(is_radix_sortable_v<Key>, "Thrust's kernels sort this key, and have no size query");
+  detail::layout::checked_size(max_items, "max_items");
+  detail::layout::checked_size(max_segments, "max_segments");
+  return detail::layout::checked_bytes(
+      detail::sort::most_workspace_bytes<Key, Value>(detail::current_device(), max_items, max_segments));
+}
+
+PPRIM_END_PUBLIC
