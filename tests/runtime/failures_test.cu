@@ -4,7 +4,9 @@
 
 #include <support/device_array.hpp>
 
+#include <algorithm>
 #include <functional>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <set>
@@ -45,15 +47,16 @@ bool throws_for(cudaError_t error, const std::function<void()>& work) {
 }
 
 /// Each turn has a new context and a new pool, so that the calls that set them up fail too.
-void fail_each_call(const scenario& work, bool reports_all = true) {
-  for (const cudaError_t error : {cudaErrorUnknown, cudaErrorMemoryAllocation}) {
+void fail_each_call(const scenario& work, bool reports_all = true,
+                    const std::vector<cudaError_t>& errors = {cudaErrorUnknown, cudaErrorMemoryAllocation}) {
+  for (const cudaError_t error : errors) {
     for (std::size_t index = 0;; ++index) {
       check(cudaDeviceReset());
       const support::stream stream;
       const auto before = simulator::resources();
-      std::optional<pprim::pool> memory;
+      std::unique_ptr<pprim::pool> memory;
       const auto run = [&] {
-        if (!memory) memory.emplace(0);
+        if (!memory) memory = std::make_unique<pprim::pool>(0);
         work(*memory, stream.get());
       };
       simulator::fail_call(index, error);
@@ -112,6 +115,28 @@ TEST_F(failures, around_a_temporary) {
     thrust::return_temporary_buffer(policy, buffer.first, buffer.second);
   };
   fail_each_call(work, false);  // returning one cannot throw
+}
+
+TEST_F(failures, in_a_sort_and_a_scan) {
+  // Simulated kernels can use host memory, which spares the test runtime calls of its own. The sorted keys
+  // are the same from any order, so it does not matter how far a failed turn got with them.
+  simulator::use_card(simulator::sm_75);  // where small inputs span several blocks
+  constexpr int size = 9000;
+  std::vector<int> keys(size);
+  std::vector<int> expected(size);
+  std::iota(keys.rbegin(), keys.rend(), 0);
+  std::partial_sum(keys.rbegin(), keys.rend(), expected.begin());
+  std::vector<int> sums(size);
+  const auto work = [&](pprim::pool& memory, cudaStream_t stream) {
+    const auto policy = pprim::par(memory).on(stream);
+    thrust::sort(policy, keys.data(), keys.data() + size);
+    std::fill(sums.begin(), sums.end(), 0);
+    thrust::inclusive_scan(policy, keys.data(), keys.data() + size, sums.data());
+    EXPECT_EQ(sums, expected);
+    std::reverse(keys.begin(), keys.end());
+    EXPECT_GT(memory.stats().peak, 0U);
+  };
+  fail_each_call(work, true, {cudaErrorUnknown});
 }
 
 TEST_F(failures, a_scan_or_sort_that_gets_no_memory_changes_no_data) {

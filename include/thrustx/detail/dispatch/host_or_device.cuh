@@ -14,8 +14,10 @@
 
 // Each argument is an expression in parentheses. The device pass has to see the host's as well, or it would
 // not compile the kernels that the host launches.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define PPRIM_HOST_OR_DEVICE(on_host, on_device) \
   NV_IF_TARGET(NV_IS_HOST, (on_host;), (if (false) { on_host; } on_device;))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // A constant that device code can refer to.
 #ifdef __CUDA_ARCH__
