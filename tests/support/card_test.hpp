@@ -56,7 +56,9 @@ void forget_what_ran();
 
 }  // namespace support
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class
 #define PPRIM_CARD_SUITE(name)                                                     \
   class name : public support::card_test {};                                       \
   INSTANTIATE_TEST_SUITE_P(, name, testing::ValuesIn(support::card_test::cards()), \
                            [](const testing::TestParamInfo<std::string>& card) { return card.param; })
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,169 @@
+#include "sizes.hpp"
+
+#include <support/card_test.hpp>
+#include <support/device_array.hpp>
+
+#include <thrustx/detail/gpu/device.hpp>
+#include <thrustx/detail/scan/tuning.cuh>
+#include <thrustx/detail/sort/footprint.cuh>
+#include <thrustx/detail/sort/plan.cuh>
+
+#include <thrust/execution_policy.h>
+#include <thrust/tabulate.h>
+
+#include <algorithm>
+#include <array>
+
+namespace {
+
+namespace scan_tuning = pprim::detail::scan::tuning;
+namespace sort = pprim::detail::sort;
+using pprim::detail::current_device;
+using support::multiprocessors;
+using support::sized;
+
+constexpr std::size_t scan_threads = scan_tuning::threads<int>;
+
+/// No tile is longer, and for 4-byte items one is just as long.
+std::size_t longest_scan_tile(std::size_t item_bytes) {
+  const std::size_t stage = current_device().shared_per_multiprocessor /
+                            scan_tuning::blocks_per_multiprocessor / scan_tuning::stages;
+  const std::size_t per_thread =
+      std::min<std::size_t>(stage / scan_threads, scan_tuning::most_bytes_per_thread);
+  const std::size_t odd_words = ((per_thread / 4) - 1) | 1U;
+  return std::max<std::size_t>(scan_threads * odd_words * 4 / item_bytes, scan_tuning::fewest_items_per_tile);
+}
+
+template <class Key, class Value>
+using types_of = sort::pair_types<sort::codec_of<Key>, Value>;
+using word_pairs = types_of<std::uint32_t, std::uint32_t>;
+
+template <class Key>
+sort::deal_limits limits_for_keys(std::size_t value_bytes) {
+  const auto device = current_device();
+  if (value_bytes == 0) return sort::one_launch<types_of<Key, sort::no_values>>::limits_on(device);
+  if (value_bytes == 1) return sort::one_launch<types_of<Key, std::uint8_t>>::limits_on(device);
+  if (value_bytes == 8) return sort::one_launch<types_of<Key, std::uint64_t>>::limits_on(device);
+  return sort::one_launch<types_of<Key, std::uint32_t>>::limits_on(device);  // indices, for larger values
+}
+
+sort::deal_limits limits_for(std::size_t key_bytes, std::size_t value_bytes) {
+  if (key_bytes == 1) return limits_for_keys<std::uint8_t>(value_bytes);
+  if (key_bytes == 2) return limits_for_keys<std::uint16_t>(value_bytes);
+  if (key_bytes == 4) return limits_for_keys<std::uint32_t>(value_bytes);
+  if (key_bytes == 8) return limits_for_keys<std::uint64_t>(value_bytes);
+  return limits_for_keys<sort::u128>(value_bytes);
+}
+
+/// The longest segment that is sorted in shared memory.
+std::size_t short_segment_capacity() {
+  return sort::short_segments_kernel<word_pairs>::capacity_within(
+      sort::footprint<word_pairs>::finish_shared_bytes(current_device()));
+}
+
+struct sample_at {
+  PPRIM_DEVICE std::size_t operator()(std::ptrdiff_t sample) const {
+    return sort::sample_position(static_cast<std::uint32_t>(sample), bits, length, seed);
+  }
+
+  int bits;
+  std::size_t length;
+  std::uint32_t seed;
+};
+
+}  // namespace
+
+std::size_t several_scan_tiles(std::size_t item_bytes) {
+  return ((multiprocessors() + 1) * longest_scan_tile(item_bytes)) + 37;
+}
+
+std::size_t many_scan_tiles(std::size_t item_bytes) {
+  const std::size_t blocks = multiprocessors() * scan_tuning::blocks_per_multiprocessor;
+  return (blocks * 3 / 2 * longest_scan_tile(item_bytes)) + 101;
+}
+
+std::size_t a_group_of_scan_tiles(std::size_t item_bytes) {
+  return scan_tuning::tiles_per_group * longest_scan_tile(item_bytes);
+}
+
+std::vector<std::size_t> scan_sizes(std::size_t item_bytes) {
+  const std::size_t tile = longest_scan_tile(item_bytes);
+  return {0, 1, 2, 33, (tile / 4) + 1, tile + 1, several_scan_tiles(item_bytes)};
+}
+
+std::vector<std::size_t> scan_edges(std::size_t item_bytes) {
+  std::vector<std::size_t> sizes = {0, 1, 2, 3, 31, 32, 33};
+  const std::size_t longest = longest_scan_tile(item_bytes);
+  // A thread takes an odd number of items.
+  for (std::size_t tile = scan_threads; tile <= longest; tile += 2 * scan_threads) {
+    sizes.insert(sizes.end(),
+                 {tile - 1, tile, tile + 1, multiprocessors() * tile, (multiprocessors() * tile) + 1});
+  }
+  const std::size_t group = a_group_of_scan_tiles(item_bytes);
+  const std::size_t groups = ((multiprocessors() * longest / group) + 1) * group;
+  sizes.insert(sizes.end(), {groups + 1, groups + longest + 1});
+  return sizes;
+}
+
+std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes) {
+  const sort::deal_limits limits = limits_for(key_bytes, value_bytes);
+  if (method == sort_method::one_block) return (limits.one_block / 3) + 7;
+  if (method == sort_method::one_launch) return limits.one_block + sized(1237, 200'003);
+  return std::max<std::size_t>(limits.one_launch, sort::tuning::fewest_items_of_big_segment) + 5003;
+}
+
+std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes) {
+  const sort::deal_limits limits = limits_for(key_bytes, value_bytes);
+  std::vector<std::size_t> sizes = {0, 1, 2, 3, 31, 32, 33, 127, 128, 129};
+  const auto add_edge = [&](std::size_t last) { sizes.insert(sizes.end(), {last, last + 1}); };
+  for (std::size_t n = 512; n < limits.one_block; n *= 2) add_edge(n);
+  add_edge(limits.one_block);
+
+  // Wherever the number of buckets or of samples changes, or each block takes one more tile.
+  const auto shape_of = [&](std::uint32_t n) {
+    const sort::deal deal = limits.deal_of(n);
+    return std::array{deal.bucket_bits, deal.sample_bits, (deal.tiles - 1) / limits.multiprocessors};
+  };
+  for (std::uint32_t n = limits.one_block + 1; n < limits.one_launch; ++n) {
+    if (shape_of(n) != shape_of(n + 1)) add_edge(n);
+  }
+  add_edge(limits.one_launch);
+
+  // A last tile that is full, or holds one item, on either kind of card.
+  for (const bool roomy : {false, true}) {
+    const std::size_t tile =
+        std::size_t{sort::tuning::pass_threads} *
+        sort::tuning::pass_items(static_cast<int>(key_bytes), static_cast<int>(value_bytes), roomy);
+    add_edge(((limits.one_launch / tile) + 1) * tile);
+  }
+  return sizes;
+}
+
+std::vector<std::size_t> next_sample(std::size_t size) {
+  using plan = sort::plan_kernel<word_pairs::codec>;
+  const sort::deal_limits limits = sort::one_launch<word_pairs>::limits_on(current_device());
+  const int bits = size <= limits.one_launch
+                       ? limits.deal_of(static_cast<std::uint32_t>(size)).sample_bits
+                       : sort::index_bits(std::clamp(static_cast<int>(size / sort::tuning::items_per_sample),
+                                                     plan::threads, plan::threads * plan::items));
+  const support::device_array<std::size_t> sample(std::size_t{1} << bits);
+  thrust::tabulate(thrust::device, sample.begin(), sample.end(),
+                   sample_at{bits, size, sort::next_sample_seed() + 1});
+  return sample.read();
+}
+
+std::vector<std::size_t> segment_sizes() {
+  return {40, 3, 700, short_segment_capacity() + 101, 17, sort::tuning::fewest_items_of_big_segment + 1009};
+}
+
+std::vector<std::size_t> segment_edges() {
+  std::vector<std::size_t> lengths;
+  const auto add_edge = [&](std::size_t last) { lengths.insert(lengths.end(), {last - 1, last, last + 1}); };
+  for (std::size_t length = 1; length < short_segment_capacity(); length *= 2) add_edge(length);
+  add_edge(short_segment_capacity());
+  add_edge(sort::tuning::fewest_items_of_big_segment);
+  // More segments than a block has threads, and segments that fill a block exactly.
+  lengths.insert(lengths.end(), sort::tuning::finish_threads + 1, 2);
+  lengths.insert(lengths.end(), 5, short_segment_capacity() / 4);
+  return lengths;
+}

@@ -1,0 +1,41 @@
+// Sizes that reach each method of the engines, and lie around each change from one to the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <vector>
+
+// Scans. `item_bytes` is the size of a sum.
+
+/// More tiles than the card has multiprocessors, the last one ragged.
+std::size_t several_scan_tiles(std::size_t item_bytes);
+/// More tiles than the card has blocks, so that some block takes several.
+std::size_t many_scan_tiles(std::size_t item_bytes);
+/// The tiles whose sums a block joins in one step.
+std::size_t a_group_of_scan_tiles(std::size_t item_bytes);
+/// No items, a few, one tile, small tiles and full ones.
+std::vector<std::size_t> scan_sizes(std::size_t item_bytes);
+/// Both sides of every size at which the length or the number of the tiles may change, up to one for each
+/// multiprocessor, and the first tiles after a whole group.
+std::vector<std::size_t> scan_edges(std::size_t item_bytes);
+
+// Sorts. `value_bytes` is 0 for keys alone.
+
+enum class sort_method : std::uint8_t { one_block, one_launch, passes };
+inline constexpr std::initializer_list<sort_method> sort_methods = {
+    sort_method::one_block, sort_method::one_launch, sort_method::passes};
+
+/// A size, not round, for which a sort takes this method.
+std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes);
+std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes);
+
+/// The positions that the next sort will sample, if it has `size` pairs of 32-bit words and takes more than a
+/// block.
+std::vector<std::size_t> next_sample(std::size_t size);
+
+// Segments of 32-bit keys and values.
+
+/// Lengths of which each takes another method, when they are the segments of one array.
+std::vector<std::size_t> segment_sizes();
+std::vector<std::size_t> segment_edges();

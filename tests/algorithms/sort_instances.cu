@@ -1,0 +1,2 @@
+#define SHARED_INSTANCE template
+#include "sort_instances.hpp"

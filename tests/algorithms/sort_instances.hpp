@@ -1,0 +1,41 @@
+// The sort's kernels are slow to compile, so those that several files use are compiled once, in
+// sort_instances.cu. Any other sort compiles its own kernels, as in a user's program.
+#pragma once
+
+#include <thrustx/pprim.cuh>
+
+#ifndef SHARED_INSTANCE
+#define SHARED_INSTANCE extern template
+#endif
+
+#define SHARED_KERNEL(...)                                       \
+  SHARED_INSTANCE const void* hw::kernel_address<__VA_ARGS__>(); \
+  SHARED_INSTANCE cudaError_t hw::launch(const __VA_ARGS__&, int, std::size_t, cudaStream_t, bool)
+
+#define SHARED_KERNELS_FOR_KEYS(Key)                     \
+  SHARED_KERNEL(sort::plan_kernel<sort::codec_of<Key>>); \
+  SHARED_KERNEL(sort::survey_kernel<sort::codec_of<Key>>)
+
+#define SHARED_KERNEL_FOR_PAIRS(kernel, Key, Value) \
+  SHARED_KERNEL(sort::kernel<sort::pair_types<sort::codec_of<Key>, Value>>)
+
+#define SHARED_KERNELS_FOR_PAIRS(Key, Value)          \
+  SHARED_KERNEL_FOR_PAIRS(one_launch, Key, Value);    \
+  SHARED_KERNEL_FOR_PAIRS(passes_kernel, Key, Value); \
+  SHARED_KERNEL_FOR_PAIRS(finish_kernel, Key, Value)
+
+PPRIM_BEGIN_DETAIL
+
+SHARED_KERNELS_FOR_KEYS(u8);
+SHARED_KERNELS_FOR_KEYS(u32);
+SHARED_KERNELS_FOR_KEYS(u64);
+SHARED_KERNELS_FOR_KEYS(float);
+SHARED_KERNELS_FOR_PAIRS(u8, sort::no_values);
+SHARED_KERNELS_FOR_PAIRS(u8, u32);
+SHARED_KERNELS_FOR_PAIRS(u32, sort::no_values);
+SHARED_KERNELS_FOR_PAIRS(u32, u32);
+SHARED_KERNELS_FOR_PAIRS(u64, u32);
+SHARED_KERNELS_FOR_PAIRS(float, u32);
+SHARED_KERNEL_FOR_PAIRS(short_segments_kernel, u32, u32);
+
+PPRIM_END_DETAIL

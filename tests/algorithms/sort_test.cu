@@ -1,0 +1,147 @@
+// Sorts of whole arrays: every method, at every size and on every shape of keys.
+#include "sizes.hpp"
+#include "sort_checks.hpp"
+
+#include <support/card_test.hpp>
+#include <support/key_shapes.hpp>
+
+namespace support {
+namespace {
+
+PPRIM_CARD_SUITE(sort);
+
+template <class Key>
+void check_edges() {
+  for (const std::size_t n : sort_edges(sizeof(Key), sizeof(u32))) {
+    check_pairs(shaped_keys<Key>(n % 3 == 0 ? key_shape::cell_numbers : key_shape::uniform, n, n),
+                n % 2 == 1);
+  }
+}
+
+TEST_P(sort, is_right_around_every_edge_with_32_bit_keys) { check_edges<u32>(); }
+TEST_P(sort, is_right_around_every_edge_with_64_bit_keys) { check_edges<u64>(); }
+
+/// The two key widths take opposite directions, so that each shape meets both.
+template <class Shapes>
+void check_shapes(const Shapes& shapes, sort_method method) {
+  for (const key_shape shape : shapes) {
+    SCOPED_TRACE(shape);
+    const auto seed = static_cast<u64>(shape);
+    const bool is_descending = seed % 2 == 1;
+    check_pairs(shaped_keys<u32>(shape, sort_size(method, sizeof(u32), sizeof(u32)), seed), is_descending);
+    check_pairs(shaped_keys<u64>(shape, sort_size(method, sizeof(u64), sizeof(u32)), seed), !is_descending);
+  }
+}
+
+TEST_P(sort, takes_usual_keys_in_one_block) {
+  check_shapes(usual_shapes, sort_method::one_block);
+  expect_ran({"sort.one_block", "sort.block.by_bins", "sort.block.by_digits"});
+  expect_not_ran({"sort.one_launch", "passes_kernel"});
+}
+
+TEST_P(sort, takes_usual_keys_in_one_launch) {
+  check_shapes(usual_shapes, sort_method::one_launch);
+  expect_ran({"sort.one_launch"});
+  expect_not_ran({"sort.one_block", "passes_kernel"});
+}
+
+TEST_P(sort, takes_usual_keys_in_passes) {
+  check_shapes(usual_shapes, sort_method::passes);
+  expect_ran({"sort.pass", "sort.finish", "sort.survey.sorted_already"});
+  expect_not_ran({"one_launch"});
+}
+
+TEST_P(sort, takes_hurtful_keys_in_one_block) {
+  check_shapes(hurtful_shapes, sort_method::one_block);
+  expect_ran({"sort.block.all_equal"});
+}
+
+TEST_P(sort, takes_hurtful_keys_in_one_launch) { check_shapes(hurtful_shapes, sort_method::one_launch); }
+
+TEST_P(sort, takes_hurtful_keys_in_passes) {
+  check_shapes(hurtful_shapes, sort_method::passes);
+  expect_ran({"sort.survey.recount"});
+}
+
+/// Sorts `keys`, but with those of `decoys` wherever the sort takes its sample.
+void check_unlucky_sample(std::vector<u32> keys, const std::vector<u32>& decoys) {
+  for (const std::size_t position : next_sample(keys.size())) keys[position] = decoys[position];
+  forget_what_ran();
+  check_pairs(keys, ascending);
+}
+
+TEST_P(sort, survives_a_sample_that_puts_all_keys_in_one_bucket) {
+  const std::size_t n = sort_size(sort_method::one_launch, sizeof(u32), sizeof(u32)) * 3 / 2;
+  for (const key_shape shape : {key_shape::uniform, key_shape::cell_numbers}) {
+    check_unlucky_sample(shaped_keys<u32>(shape, n, 1), std::vector<u32>(n, 0));
+    expect_ran({"sort.one_launch.overflow"});
+  }
+}
+
+TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::vector<u32> decoys = random_bits<u32>(n, 1);
+  const auto in_buckets_of = [&](std::size_t bucket_size, u64 low_keys) {
+    const std::size_t buckets = n / bucket_size;
+    std::vector<u32> keys = random_below<u32>(n, low_keys, 2);
+    for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % buckets) << 24U;
+    return keys;
+  };
+
+  check_unlucky_sample(in_buckets_of(12'000, 1U << 16U), decoys);
+  expect_ran({"sort.finish.overflow"});
+  for (const u64 low_keys : {1U << 16U, 1U << 8U, 1U}) {
+    check_unlucky_sample(in_buckets_of(sized(n, n / 3), low_keys), decoys);
+    expect_ran({"sort.finish.big_overflow"});
+  }
+}
+
+TEST_P(sort, survives_a_sample_that_hides_the_bits_that_differ) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  check_unlucky_sample(random_bits<u32>(n, 3), std::vector<u32>(n, 5));
+  expect_ran({"sort.survey.recount"});
+}
+
+TEST_P(sort, passes_only_over_bits_that_differ) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  check_pairs(shaped_keys<u32>(key_shape::sorted, n, 4), ascending);
+  expect_not_ran({"sort.pass", "sort.finish"});
+
+  // Only an odd number of passes leaves the pairs on the spare side, to be copied back.
+  std::vector<u32> keys = random_below<u32>(n, 256, 5);
+  for (u32& key : keys) key <<= 13U;
+  check_pairs(keys, ascending);
+  expect_ran({"sort.pass", "sort.copy_home"});
+  expect_not_ran({"sort.finish"});
+}
+
+TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
+  // The places are where a check for sorted input is cut into threads, warps and tiles.
+  for (const sort_method method : sort_methods) {
+    const std::size_t n = sort_size(method, sizeof(u32), sizeof(u32));
+    for (const std::size_t place :
+         {std::size_t{1}, std::size_t{32}, std::size_t{1024}, n / 8192 * 8192, n - 1}) {
+      if (place == 0) continue;
+      SCOPED_TRACE(place);
+      std::vector<u32> keys = positions<u32>(n);
+      std::swap(keys[place - 1], keys[place]);
+      check_pairs(keys, ascending);
+    }
+  }
+}
+
+TEST_P(sort, takes_pointers_aligned_only_to_their_items) {
+  for (const sort_method method : sort_methods) {
+    check_pairs(random_bits<u32>(sort_size(method, sizeof(u32), sizeof(u32)), 1), ascending, {1}, {3});
+    check_pairs(random_bits<u8>(sort_size(method, sizeof(u8), sizeof(u32)), 2), descending, {15}, {2});
+  }
+}
+
+TEST_P(sort, takes_null_pointers_for_no_items) {
+  u32* const none = nullptr;
+  EXPECT_NO_THROW(thrust::sort(pprim::par, none, none));
+  EXPECT_NO_THROW(thrust::sort_by_key(pprim::par, none, none, none));
+}
+
+}  // namespace
+}  // namespace support
