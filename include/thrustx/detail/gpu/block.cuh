@@ -58,23 +58,6 @@ PPRIM_DEVICE Word block_union(Word mine, Word* per_warp) {
   return warp_union(per_warp[lane_index() % (Threads / warp_size)]);
 }
 
-/// Calls `visit(i, item)` for this thread's items `i * Threads + thread` below `count`, with `i` a constant
-/// after unrolling. Rows go in fours, so that a warp skips those it has no part in, yet keeps several in
-/// flight.
-template <int Threads, int Items, class Visit>
-PPRIM_DEVICE void for_each_item(int count, Visit visit) {
-  constexpr int rows_together = 4;
-  PPRIM_UNROLL()
-  for (int first = 0; first < Items; first += rows_together) {
-    if (first * Threads + warp_index() * warp_size >= count) break;
-    PPRIM_UNROLL()
-    for (int row = 0; row < rows_together; ++row) {
-      const int item = (first + row) * Threads + hw::thread_index();
-      if (first + row < Items && item < count) visit(first + row, item);
-    }
-  }
-}
-
 /// Hands thread 0's ticket to all threads. `slots` is two words of shared memory, used in turn, so that one
 /// barrier is enough. The draw can come early, to hide its round trip.
 class ticket_taker {

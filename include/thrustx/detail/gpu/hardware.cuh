@@ -61,18 +61,24 @@ PPRIM_DEVICE u32 ballot(bool mine) { return __ballot_sync(all_lanes, static_cast
 template <int Bits>
 PPRIM_DEVICE u32 match_bits(u32 word) {
   // A ballot for each bit beats the match instruction, whose time grows with the number of distinct words.
-  u32 differing = 0;
+  // It negates by a multiplication and joins three words at once, since the logic unit is the bottleneck.
+  u32 minus_one = 0;  // in a form that the assembler cannot fold
+  asm("{.reg .b32 a, b; mov.b32 a, %%lanemask_le; mov.b32 b, %%lanemask_gt; or.b32 %0, a, b;}"
+      : "=r"(minus_one));
+  u32 differing[Bits + 1] = {};
   PPRIM_UNROLL()
   for (int bit = 0; bit < Bits; ++bit) {
-    u32 others = 0;
     asm volatile(
         "{.reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
-        "vote.sync.ballot.b32 %0, p, 0xffffffff; @p not.b32 %0, %0;}"
-        : "=r"(others)
-        : "r"(word), "r"(1U << bit));
-    differing |= others;
+        "vote.sync.ballot.b32 %0, p, 0xffffffff; @p mad.lo.s32 %0, %0, %3, %3;}"
+        : "=r"(differing[bit])
+        : "r"(word), "r"(1U << bit), "r"(minus_one));
   }
-  return ~differing;
+  PPRIM_UNROLL()
+  for (int bit = 1; bit < Bits; bit += 2) {
+    asm("lop3.b32 %0, %0, %1, %2, 0xfe;" : "+r"(differing[0]) : "r"(differing[bit]), "r"(differing[bit + 1]));
+  }
+  return ~differing[0];
 }
 
 #if PPRIM_ARCH >= 800

@@ -12,6 +12,7 @@ inline constexpr int warp_size = 32;
 PPRIM_DEVICE int lane_index() { return static_cast<int>(static_cast<u32>(hw::thread_index()) % warp_size); }
 PPRIM_DEVICE int warp_index() { return static_cast<int>(static_cast<u32>(hw::thread_index()) / warp_size); }
 PPRIM_DEVICE u32 lanes_below() { return (1U << lane_index()) - 1; }
+PPRIM_DEVICE u32 lanes_above() { return ~1U << lane_index(); }
 
 /// The bytes of an object as 32-bit words, which is all that shuffles and posts can carry.
 template <class T>

@@ -1,14 +1,15 @@
-// Sorts up to a few thousand pairs in one block.
+// Sorts up to a few thousand pairs in one block. They stay where they are in shared memory: what comes out is
+// each one's rank.
 //
 // The fast way takes one step, however wide the keys: spread the items over about as many bins, by where they
 // lie between the least key and the greatest, and rank each within its bin by comparing. Ties go by position,
-// so the order in which atomics are served does not matter. Keys that crowd into a bin are ranked digit by
+// so the order in which atomics are served does not matter. Keys that crowd into few bins are ranked digit by
 // digit instead.
 #pragma once
 
+#include <thrustx/detail/sort/digit_counts.cuh>
 #include <thrustx/detail/sort/digit_plan.cuh>
 #include <thrustx/detail/sort/pairs.cuh>
-#include <thrustx/detail/sort/stable_ranker.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -16,126 +17,133 @@ namespace sort {
 /// The bits that number `count` items.
 PPRIM_HOST_DEVICE int index_bits(int count) { return bit_length(static_cast<u32>(count - 1)); }
 
-/// Where an item's group lies. Groups are sorted apart, in one go.
-struct group_place {
-  u32 tie;        // the item's index within the group
-  u32 first_bin;  // the group has 2^bits bins
-  int bits;       // enough for `tie`
+/// Groups are runs of two items or more, which are sorted apart in one go.
+struct group {
+  u32 start;
+  u32 end;
 };
 
 struct one_group {
-  int bits;
+  static constexpr bool is_one = true;
 
-  PPRIM_DEVICE explicit one_group(int count) : bits(index_bits(count)) {}
-  [[nodiscard]] PPRIM_DEVICE int bins() const { return 1 << bits; }
-  [[nodiscard]] PPRIM_DEVICE group_place place(int item) const { return {static_cast<u32>(item), 0, bits}; }
   PPRIM_DEVICE static int groups() { return 1; }
-  PPRIM_DEVICE static u32 group_of(int /*item*/) { return 0; }
+  PPRIM_DEVICE static u32 number_of(int /*item*/) { return 0; }
 };
 
-/// A thread's item `i` is the block's item `i * Threads + thread`.
-template <class Types, int Threads, int Items>
+/// What a block's shared memory holds.
+struct block_room {
+  int capacity;  // in items
+  int digits;    // that the warps can count; the same words serve as bins
+};
+
+template <class Types, int Threads>
 class block_sort {
   using key = typename Types::key;
   using value = typename Types::value;
   using ordered = typename Types::ordered;
-  using ranker = stable_ranker<Threads, Items, digit_bits>;
   static constexpr int warps = Threads / warp_size;
+  static constexpr int bytes_per_item = Types::key_bytes + Types::value_bytes + sizeof(u32);
 
-  // Two areas follow this in shared memory. The first holds a word for each item, later the sorted keys. The
-  // second holds the bins, or the order and counts of the digit ranking, and later the sorted values.
+  // The bins follow this in shared memory, then a word for each item, the keys and the values.
   struct alignas(16) header {
     ordered least[warps];
     ordered least_inverted[warps];
     ordered differing[warps];
+    u32 kept[warps];
     u32 warp_totals[warps];
+    u32 comparisons[warps];
+    u32 before_bins[4];  // the last is 0, the end of the bin before the first
   };
 
  public:
-  PPRIM_HOST_DEVICE static int most_bins(int capacity) { return 1 << index_bits(capacity); }
+  /// What `fill` found.
+  struct contents {
+    int count;
+    ordered least;
+    ordered range;
+  };
 
-  /// The two areas together have at least `borrowed` bytes, for the kernel's own use between sorts.
-  static std::size_t shared_bytes(int capacity, std::size_t borrowed = 0) {
-    const int for_digits = capacity * static_cast<int>(sizeof(u16)) + ranker::shared_bytes;
-    const int for_bins = most_bins(capacity) * static_cast<int>(sizeof(u32));
-    const int second = greater(greater(for_digits, for_bins), capacity * Types::value_bytes);
-    return sizeof(header) + greater(capacity * sizeof(ordered) + second, borrowed);
+  static std::size_t shared_bytes(const block_room& room) {
+    return sizeof(header) + std::size_t{warps} * room.digits * sizeof(u32) +
+           std::size_t{bytes_per_item} * room.capacity;
   }
 
-  /// The most items that fit in `bytes` of shared memory.
-  static int capacity_within(std::size_t bytes) {
-    int capacity = Threads * Items;
-    while (capacity > Threads && shared_bytes(capacity) > bytes) capacity -= Threads;
-    return capacity;
+  static block_room room_within(std::size_t bytes, int most_items, int digits = digit_values) {
+    const auto fitting = static_cast<int>((bytes - shared_bytes({0, digits})) / bytes_per_item);
+    return {lesser(lesser(fitting, most_items), 2 * warps * digits) & -warp_size, digits};
   }
 
   /// `offset` is where its shared memory begins.
-  PPRIM_DEVICE block_sort(typename Types::codec codec, int capacity, int offset)
-      : codec_(codec), capacity_(capacity), offset_(offset) {}
+  PPRIM_DEVICE block_sort(typename Types::codec codec, const block_room& room, int offset)
+      : codec_(codec), room_(room), offset_(offset) {}
 
-  /// Finds each item's place in the sorted order. `count` is at least 1. A block barrier must lie between
-  /// this and the last use of the shared memory.
-  template <class Groups>
-  PPRIM_DEVICE void rank(const key (&keys)[Items], int count, const Groups& groups,
-                         u32 (&ranks)[Items]) const {
+  [[nodiscard]] PPRIM_DEVICE pairs<Types> items() const {
+    key* const keys = reinterpret_cast<key*>(words() + room_.capacity);
+    return {keys, Types::values_at(keys + room_.capacity)};
+  }
+
+  /// Takes item `i` from `from` at `position(i)`, for `i` below `count`. Only a leading part of them may be
+  /// wanted: those for whose ordered key `is_wanted` holds. A block barrier must lie between this and the
+  /// last sort.
+  template <class Position, class Wanted>
+  PPRIM_DEVICE contents fill(const pairs<Types>& from, int count, Position position, Wanted is_wanted) const {
     ordered least = ~ordered{0};
     ordered greatest = 0;
-    each(count, [&](int i, int) {
-      least = lesser(least, codec_(keys[i]));
-      greatest = greater(greatest, codec_(keys[i]));
-    });
-    const int quads = round_up(groups.bins(), 4 * warp_size) / 4;
-    for (int quad = hw::thread_index(); quad < quads; quad += Threads) second_area<bin_quad>()[quad] = {};
+    u32 kept = 0;
+    PPRIM_UNROLL(1)
+    for (int first = hw::thread_index(); first < count; first += Types::batch * Threads) {
+      load_batch<Threads>(from, first, count, position, [&](int item, key own_key, value own_value) {
+        items().put(item, own_key, own_value);
+        if (const ordered own = codec_(own_key); is_wanted(own)) {
+          least = lesser(least, own);
+          greatest = greater(greatest, own);
+          ++kept;
+        }
+      });
+    }
+
+    PPRIM_UNROLL(1)
+    for (int quad = hw::thread_index(); quad < bin_quads(count); quad += Threads) quads()[quad] = {};
     least = warp_least(least);
     greatest = warp_least(~greatest);
+    kept = hw::warp_add(kept);
     if (lane_index() == 0) {
       head().least[warp_index()] = least;
       head().least_inverted[warp_index()] = greatest;
+      head().kept[warp_index()] = kept;
     }
+    if (hw::thread_index() == 0) head().before_bins[3] = 0;
     hw::sync_block();
     least = warp_least(head().least[lane_index() % warps]);
-    const int range_bits = bit_length(~warp_least(head().least_inverted[lane_index() % warps]) - least);
-
-    if (range_bits == 0) {
-      hw::mark("sort.block.all_equal");
-      each(count, [&](int i, int item) { ranks[i] = item; });
-    } else if (!rank_by_bins(keys, count, groups, least, range_bits, quads, ranks)) {
-      rank_by_digits(keys, count, groups, least, range_bits, ranks);
-    }
+    greatest = ~warp_least(head().least_inverted[lane_index() % warps]);
+    return {static_cast<int>(sum_of_first(head().kept, warps)), least, greatest - least};
   }
 
-  PPRIM_DEVICE void stage(u32 rank, key own_key, value own_value) const {
-    first_area<key>()[rank] = own_key;
-    staged_values()[rank] = own_value;
+  template <class Position>
+  PPRIM_DEVICE contents fill(const pairs<Types>& from, int count, Position position) const {
+    return fill(from, count, position, [](ordered /*key*/) { return true; });
   }
 
-  /// Calls `put(item, key, value)` for the staged pairs, neighbouring threads for neighbouring items.
-  template <class Put>
-  PPRIM_DEVICE void drain(int count, Put put) const {
-    hw::sync_block();
-    PPRIM_UNROLL(4)
-    for (int item = hw::thread_index(); item < count; item += Threads) {
-      put(item, first_area<key>()[item], staged_values()[item]);
-    }
+  /// After `fill`, calls `put(rank, item)` for each item. Neighbouring threads get ranks near each other.
+  template <class Groups, class Put>
+  PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
+    if (held.range != 0 && sort_by_bins(held, groups, put)) return;
+    const u16* const order = order_by_digits(held, groups);
+    PPRIM_UNROLL(2)
+    for (int rank = hw::thread_index(); rank < held.count; rank += Threads) put(rank, order[rank]);
   }
 
-  /// After `rank`. It waits until all threads hold their pairs before it puts any, so it may work in place.
-  template <class Put>
-  PPRIM_DEVICE void store(const key (&keys)[Items], const value (&values)[Items], const u32 (&ranks)[Items],
-                          int count, Put put) const {
-    hw::sync_block();
-    each(count, [&](int i, int) { stage(ranks[i], keys[i], values[i]); });
-    drain(count, put);
+  /// A `put` that writes the pairs to `to`.
+  [[nodiscard]] PPRIM_DEVICE auto writer(const pairs<Types>& to) const {
+    return [to, from = items()](u32 rank, u32 item) { to.put(rank, from.keys[item], from.values[item]); };
   }
 
-  template <class Visit>
-  PPRIM_DEVICE static void each(int count, Visit visit) {
-    for_each_item<Threads, Items>(count, visit);
-  }
+  // Between sorts, a kernel may use these.
 
-  template <class T>
-  [[nodiscard]] PPRIM_DEVICE T* first_area() const {
-    return shared_at<T>(offset_ + sizeof(header));
+  [[nodiscard]] PPRIM_DEVICE u32* bins() const { return shared_at<u32>(offset_ + sizeof(header)); }
+  [[nodiscard]] PPRIM_DEVICE u32* warp_totals() const { return head().warp_totals; }
+  [[nodiscard]] PPRIM_DEVICE u16* half_words(int half) const {
+    return reinterpret_cast<u16*>(words()) + half * room_.capacity;
   }
 
  private:
@@ -143,96 +151,178 @@ class block_sort {
     u32 bin[4];
   };
 
-  // After the scan, a bin's word holds its start, its size and how many items it has taken so far.
-  static constexpr int start_bits = 16;
-  static constexpr int taken_shift = start_bits + 8;
-  static constexpr u32 largest_bin = tuning::bin_items_per_key_byte * sizeof(ordered);
-  static_assert(largest_bin < 256);
-
   [[nodiscard]] PPRIM_DEVICE header& head() const { return *shared_at<header>(offset_); }
+  [[nodiscard]] PPRIM_DEVICE int most_bins() const { return warps * room_.digits; }
+  [[nodiscard]] PPRIM_DEVICE u32* words() const { return bins() + most_bins(); }
+  [[nodiscard]] PPRIM_DEVICE bin_quad* quads() const { return reinterpret_cast<bin_quad*>(bins()); }
 
-  template <class T>
-  [[nodiscard]] PPRIM_DEVICE T* second_area() const {
-    return reinterpret_cast<T*>(first_area<ordered>() + capacity_);
+  // In whole rows of a warp.
+  [[nodiscard]] PPRIM_DEVICE int bin_quads(int count) const {
+    return (lesser(count, most_bins()) + 4 * warp_size - 1) / 4 & -warp_size;
   }
 
-  [[nodiscard]] PPRIM_DEVICE typename Types::values staged_values() const {
-    return Types::values_at(second_area<u8>());
-  }
-
-  // Think of the key, less the least, and the tie as one number. Its top bits are the bin; the rest fit a
-  // word.
+  // Maps an item to a number with 32 bits after the point, which ascends with the key. Its whole part is the
+  // bin.
   template <class Groups>
-  PPRIM_DEVICE bool rank_by_bins(const key (&keys)[Items], int count, const Groups& groups, ordered least,
-                                 int range_bits, int quads, u32 (&ranks)[Items]) const {
-    u32* const bins = second_area<u32>();
-    ordered* const words = first_area<ordered>();
-    const auto word_of = [&](int i, int item) {
-      const group_place place = groups.place(item);
-      return (codec_(keys[i]) - least) << place.bits | place.tie;
-    };
+  struct bin_map {
+    const Groups& groups;
+    ordered least;
+    int spare_bits;  // at the top of a key less the least
+    int halvings;    // from the items of a group to its bins
+    u32 scale;       // for one group
+    u32 index_mask;
+    u32 index_weight;  // where the keys leave room, the index spreads equal ones over several bins
+    bool is_exact;     // whether the bits of the fraction above `index_mask` tell all keys apart
 
-    each(count, [&](int i, int item) {
-      const group_place place = groups.place(item);
-      const auto from_key =
-          static_cast<u32>((codec_(keys[i]) - least) >> greater(range_bits - place.bits, 0));
-      ranks[i] = place.first_bin + (from_key << greater(place.bits - range_bits, 0)) +
-                 (place.tie >> lesser(range_bits, 31));
-      hw::atomic_add(bins + ranks[i], 1U);
-    });
+    PPRIM_DEVICE bin_map(const contents& held, const Groups& all, int most_bins)
+        : groups(all),
+          least(held.least),
+          spare_bits(8 * sizeof(ordered) - bit_length(held.range)),
+          halvings(held.count > most_bins ? 1 : 0) {
+      const int range_bits = bit_length(held.range);
+      const int bits = index_bits(held.count);
+      const int bins = lesser(held.count, most_bins);
+      const int scale_bits = Groups::is_one ? bit_length(static_cast<u32>(bins)) - 1 : 0;
+      index_mask = low_bits(bits);
+      is_exact = range_bits <= 32 && range_bits + bits <= 32 + scale_bits;
+      index_weight =
+          range_bits + bits + greater(bits - scale_bits, 0) <= 32 ? 1U << (32 - range_bits - bits) : 0;
+      // Stretch the range over all bins. Its top 16 bits, rounded up, are close enough.
+      scale =
+          (static_cast<u32>(bins) << 16) / (((top_bits(held.range) | index_mask * index_weight) >> 16) + 1);
+    }
+
+    [[nodiscard]] PPRIM_DEVICE u32 top_bits(ordered above_least) const {
+      return static_cast<u32>(above_least << spare_bits >> (8 * sizeof(ordered) - 32));
+    }
+
+    PPRIM_DEVICE u64 operator()(ordered own, u32 item) const {
+      const u32 top = top_bits(own - least) + item * index_weight;
+      if constexpr (Groups::is_one) {
+        return u64{top} * scale;
+      } else {
+        const group in = groups.group_of(item);
+        const u32 first_bin = in.start >> halvings;
+        return u64{top} * ((in.end >> halvings) - first_bin) + (u64{first_bin} << 32);
+      }
+    }
+  };
+
+  template <class Groups, class Put>
+  PPRIM_DEVICE bool sort_by_bins(const contents& held, const Groups& groups, Put& put) const {
+    const bin_map<Groups> map(held, groups, most_bins());
+    const key* const keys = items().keys;
+
+    // Count the items of each bin.
+    PPRIM_UNROLL(4)
+    for (int item = hw::thread_index(); item < held.count; item += Threads)
+      hw::atomic_add(bins() + (map(codec_(keys[item]), item) >> 32), 1U);
     hw::sync_block();
-    if (!scan_bins(quads)) return false;
+    if (!scan_bins(held)) return false;
     hw::mark("sort.block.by_bins");
 
-    each(count, [&](int i, int) { ranks[i] = hw::atomic_add(bins + ranks[i], 1U << taken_shift); });
-    each(count, [&](int i, int item) {
-      words[static_cast<u16>(ranks[i]) + (ranks[i] >> taken_shift)] = word_of(i, item);
-    });
+    // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
+    PPRIM_UNROLL(4)
+    for (int item = hw::thread_index(); item < held.count; item += Threads) {
+      const u64 place = map(codec_(keys[item]), item);
+      words()[hw::atomic_add(bins() + (place >> 32), 1U)] =
+          (static_cast<u32>(place) & ~map.index_mask) | item;
+    }
     hw::sync_block();
 
-    each(count, [&](int i, int item) {
-      const ordered word = word_of(i, item);
-      const u32 size = static_cast<u8>(ranks[i] >> start_bits);
-      ranks[i] = static_cast<u16>(ranks[i]);
-      if (size == 1) return;
-      const ordered* other = words + ranks[i];
-      const ordered* const end = other + size;
-      ranks[i] += (other[0] < word ? 1 : 0) + (other[1] < word ? 1 : 0);
-      PPRIM_UNROLL(1)
-      for (other += 2; other < end; ++other) ranks[i] += *other < word ? 1 : 0;
-    });
+    // Rank each within its bin.
+    PPRIM_UNROLL(1)
+    for (int slot = hw::thread_index(); slot < held.count; slot += Threads) {
+      const u32 word = words()[slot];
+      const u32 item = word & map.index_mask;
+      const ordered own = codec_(keys[item]);
+      const u32* const bin = bins() + (map(own, item) >> 32);
+      const u32 start = bin[-1];
+      const u32 end = bin[0];
+      put(start + (map.is_exact ? words_below(start, end, word)
+                                : items_before(start, end, word, map.index_mask, own)),
+          item);
+    }
     return true;
   }
 
-  // Returns false if a bin is too full.
-  [[nodiscard]] PPRIM_DEVICE bool scan_bins(int quads) const {
-    const int per_warp = round_up(divide_up(quads, warps), warp_size);
-    const int rows = clamp(quads - warp_index() * per_warp, 0, per_warp) / warp_size;
-    bin_quad* const own = second_area<bin_quad>() + warp_index() * per_warp + lane_index();
+  // Visits a bin's words two at a time, with `filler` in the place of one past its end.
+  template <class Visit>
+  PPRIM_DEVICE void for_each_word(u32 start, u32 end, u32 filler, Visit visit) const {
+    const u32* other = words() + start;
+    const u32* const last = words() + end - 1;
+    PPRIM_UNROLL(1)
+    do {
+      visit(other[0]);
+      visit(other < last ? other[1] : filler);
+      other += 2;
+    } while (other <= last);
+  }
+
+  [[nodiscard]] PPRIM_DEVICE u32 words_below(u32 start, u32 end, u32 word) const {
+    u32 below = 0;
+    for_each_word(start, end, ~0U, [&](u32 other) { below += other < word ? 1 : 0; });
+    return below;
+  }
+
+  // Where two words have the same fraction, only the keys can tell their order.
+  [[nodiscard]] PPRIM_DEVICE u32 items_before(u32 start, u32 end, u32 word, u32 index_mask,
+                                              ordered own) const {
+    u32 below = 0;
+    u32 not_above = 0;
+    for_each_word(start, end, ~0U, [&](u32 other) {
+      below += other < (word & ~index_mask) ? 1 : 0;
+      not_above += other <= (word | index_mask) ? 1 : 0;
+    });
+    if (not_above == below + 1) return below;
+    hw::mark("sort.block.close_keys");
+    below = 0;
+    PPRIM_UNROLL(2)
+    for (u32 slot = start; slot < end; ++slot) {
+      const u32 item = words()[slot] & index_mask;
+      const ordered other = codec_(items().keys[item]);
+      below += other < own || (other == own && item < (word & index_mask)) ? 1 : 0;
+    }
+    return below;
+  }
+
+  // Turns the bins' sizes into starts, unless ranking within them would take too many comparisons.
+  [[nodiscard]] PPRIM_DEVICE bool scan_bins(const contents& held) const {
+    const int all_rows = bin_quads(held.count) / warp_size;
+    const int per_warp = divide_up(all_rows, warps);
+    const int rows = clamp(all_rows - warp_index() * per_warp, 0, per_warp);
+    bin_quad* const own = quads() + warp_index() * per_warp * warp_size + lane_index();
     u32 total = 0;
-    u32 largest = 0;
+    u32 comparisons = 0;
+    PPRIM_UNROLL(1)
     for (int row = 0; row < rows; ++row) {
       const bin_quad sizes = own[row * warp_size];
       for (const u32 size : sizes.bin) {
         total += size;
-        largest = greater(largest, size);
+        comparisons += size * size;
       }
     }
     total = hw::warp_add(total);
-    if (lane_index() == 0) head().warp_totals[warp_index()] = total;
-    if (hw::sync_block_any(largest > largest_bin)) return false;
+    comparisons = hw::warp_add(comparisons);
+    if (lane_index() == 0) {
+      head().warp_totals[warp_index()] = total;
+      head().comparisons[warp_index()] = comparisons;
+    }
+    hw::sync_block();
+    const u32 affordable =
+        held.count * divide_up(bit_length(held.range), digit_bits) * tuning::comparisons_per_digit;
+    if (sum_of_first(head().comparisons, warps) > affordable) return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());
-    PPRIM_UNROLL(2)
+    PPRIM_UNROLL(1)
     for (int row = 0; row < rows; ++row) {
       bin_quad quad = own[row * warp_size];
       const u32 sum = quad.bin[0] + quad.bin[1] + quad.bin[2] + quad.bin[3];
       u32 start = before_row + warp_sums(sum) - sum;
       before_row += hw::warp_add(sum);
       for (u32& bin : quad.bin) {
-        const u32 size = bin;
-        bin = start + (size << start_bits);
-        start += size;
+        start += bin;
+        bin = start - bin;
       }
       own[row * warp_size] = quad;
     }
@@ -240,55 +330,49 @@ class block_sort {
     return true;
   }
 
-  // The keys stay where they are in shared memory; only their indices move from digit to digit.
+  // Returns the items in their sorted order.
   template <class Groups>
-  PPRIM_DEVICE void rank_by_digits(const key (&keys)[Items], int count, const Groups& groups, ordered least,
-                                   int range_bits, u32 (&ranks)[Items]) const {
-    hw::mark("sort.block.by_digits");
+  PPRIM_DEVICE const u16* order_by_digits(const contents& held, const Groups& groups) const {
+    hw::mark(held.range == 0 ? "sort.block.all_equal" : "sort.block.by_digits");
+    const key* const keys = items().keys;
     ordered differing = 0;
-    each(count, [&](int i, int) { differing |= codec_(keys[i]) ^ least; });
+    PPRIM_UNROLL(2)
+    for (int item = hw::thread_index(); item < held.count; item += Threads) {
+      differing |= codec_(keys[item]) ^ held.least;
+      half_words(0)[item] = static_cast<u16>(item);
+    }
     differing = block_union<Threads>(differing, head().differing);
+    if (differing == 0) return half_words(0);
+
     // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
-    const ordered in_range = bits_below<ordered>(range_bits) & ~bits_below<ordered>(lowest_bit(differing));
+    const ordered in_range =
+        bits_below<ordered>(bit_length(held.range)) & ~bits_below<ordered>(lowest_bit(differing));
     const bool subtracts = digits_in(in_range) < digits_in(differing);
+    const ordered base = subtracts ? held.least : 0;
     if (subtracts) differing = in_range;
 
-    ordered* const words = first_area<ordered>();
-    u16* const order = second_area<u16>();
-    each(count, [&](int i, int item) {
-      words[item] = codec_(keys[i]) - (subtracts ? least : 0);
-      order[item] = static_cast<u16>(item);
-    });
-    hw::sync_block();
-
-    const ranker by_digit(count, order + capacity_, head().warp_totals);
-    constexpr int index_shift = digit_bits + 9;
-    for (u32 group_bits = low_bits(index_bits(groups.groups())); differing != 0 || group_bits != 0;) {
-      const bool of_key = differing != 0;
+    int half = 0;
+    for (u32 group_bits = low_bits(index_bits(groups.groups())); differing != 0 || group_bits != 0;
+         half ^= 1) {
+      const bool of_key = Groups::is_one || differing != 0;
       const int shift =
-          of_key ? take_lowest_digit<sizeof(ordered)>(differing) : take_lowest_digit<4>(group_bits);
-      by_digit.clear();
-      by_digit.for_each_row([&](int i, int item) {
-        const u32 index = order[lesser(item, count - 1)];
-        const u32 digits = of_key ? static_cast<u32>(words[index] >> shift) : groups.group_of(index) >> shift;
-        ranks[i] = index << index_shift | by_digit.count(item, digits % digit_values);
-      });
-      by_digit.accumulate();
-      by_digit.for_each_row([&](int i, int item) {
-        if (item < count)
-          order[by_digit.rank(ranks[i] & low_bits(index_shift))] = static_cast<u16>(ranks[i] >> index_shift);
-      });
-      hw::sync_block();
+          of_key ? take_lowest_digit<sizeof(ordered)>(differing) : take_lowest_digit<sizeof(u32)>(group_bits);
+      const u16* const from = half_words(half);
+      u16* const to = half_words(half ^ 1);
+      const auto digit_of = [&](int rank) {
+        return (of_key ? static_cast<u32>((codec_(keys[from[rank]]) - base) >> shift)
+                       : groups.number_of(from[rank]) >> shift) %
+               digit_values;
+      };
+      order_by_digit<Threads, digit_bits>(digit_counts(bins(), digit_values), held.count, head().warp_totals,
+                                          digit_of,
+                                          [&](int rank, u32 new_rank) { to[new_rank] = from[rank]; });
     }
-
-    u32* const rank_of = first_area<u32>();
-    for (int item = hw::thread_index(); item < count; item += Threads) rank_of[order[item]] = item;
-    hw::sync_block();
-    each(count, [&](int i, int item) { ranks[i] = rank_of[item]; });
+    return half_words(half);
   }
 
   typename Types::codec codec_;
-  int capacity_;
+  block_room room_;
   int offset_;
 };
 

@@ -8,6 +8,8 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
+PPRIM_HOST_DEVICE int floor_log2(int value) { return bit_length(static_cast<u32>(value)) - 1; }
+
 /// How one length is dealt.
 struct deal {
   int tiles;
@@ -18,27 +20,36 @@ struct deal {
 
 /// What the card allows.
 struct deal_limits {
-  int capacity;  // of a block
+  block_room room;
   int multiprocessors;
   u32 one_block;
   u32 one_launch;
 
-  deal_limits(const device_info& device, int block_capacity, int key_bytes, int value_bytes)
-      : capacity(block_capacity),
-        multiprocessors(lesser(device.multiprocessors, tuning::most_dealing_multiprocessors)),
-        one_block(lesser(capacity, tuning::one_block_limit(key_bytes))) {
-    const int buckets =
-        lesser(lesser(multiprocessors * tuning::buckets_per_multiprocessor, 1 << tuning::bucket_bits),
-               capacity / tuning::samples_per_full_bucket);
+  static int multiprocessors_of(const device_info& device) {
+    return lesser(device.multiprocessors, tuning::most_dealing_multiprocessors);
+  }
+
+  static int most_buckets(const device_info& device) {
+    const bool is_roomy = device.shared_per_block >= tuning::shared_bytes_for_most_buckets;
+    return lesser(1 << floor_log2(multiprocessors_of(device) * tuning::buckets_per_multiprocessor),
+                  is_roomy ? 1 << tuning::bucket_bits : digit_values);
+  }
+
+  deal_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes)
+      : room(block),
+        multiprocessors(multiprocessors_of(device)),
+        one_block(lesser(room.capacity, tuning::one_block_limit(key_bytes))) {
+    const int bucket_bits =
+        floor_log2(lesser(most_buckets(device), room.capacity / tuning::samples_per_full_bucket));
     const std::size_t by_memory = tuning::one_launch_scratch_bytes / (2 * (key_bytes + value_bytes));
-    one_launch = greater(
-        one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << floor_log2(buckets), by_memory)));
+    one_launch =
+        greater(one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << bucket_bits, by_memory)));
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE deal deal_of(u32 length) const {
     const auto worth_a_block = static_cast<int>(divide_up(length, tuning::fewest_items_per_bucket));
     const int blocks = lesser(worth_a_block, multiprocessors);
-    const auto tiles = static_cast<int>(round_up(divide_up(length, capacity), blocks));
+    const auto tiles = static_cast<int>(round_up(divide_up(length, room.capacity), blocks));
     const int bucket_bits = greater(greater(floor_log2(blocks), 1),
                                     index_bits(static_cast<int>(divide_up(length, bucket_items()))));
     // Buckets with much room to spare need fewer samples.
@@ -54,9 +65,8 @@ struct deal_limits {
   }
 
  private:
-  PPRIM_HOST_DEVICE static int floor_log2(int value) { return bit_length(static_cast<u32>(value)) - 1; }
   [[nodiscard]] PPRIM_HOST_DEVICE u32 bucket_items() const {
-    return capacity * tuning::bucket_fill_percent / 100;
+    return room.capacity * tuning::bucket_fill_percent / 100;
   }
 };
 

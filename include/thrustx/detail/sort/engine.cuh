@@ -53,17 +53,25 @@ class big_sort {
         scratch.longest_for_one_block,
         call.sides(),
         call.codec,
-        finish_kernel<Types>::capacity_within(footprint<Types>::finish_shared_bytes(call.device))};
+        finish_kernel<Types>::room_within(footprint<Types>::finish_shared_bytes(call.device))};
 
-    plan_.launch_early({big, call.home.keys, call.codec, finish.capacity, next_sample_seed(), starts_list,
-                        call.list, scratch.limits.one_launch, overflow.head},
-                       static_cast<int>(scratch.most_big), plan_kernel<codec>::shared_bytes(), call.stream);
+    const plan_kernel<codec> plan{big,
+                                  call.home.keys,
+                                  call.codec,
+                                  finish.room.capacity,
+                                  plan_kernel<codec>::most_samples_on(call.device),
+                                  next_sample_seed(),
+                                  starts_list,
+                                  call.list,
+                                  scratch.limits.one_launch,
+                                  overflow.head};
+    plan_.launch_early(plan, static_cast<int>(scratch.most_big), plan.shared_bytes(), call.stream);
     survey_and_pass(call, big);
     // Keys of one digit never leave anything to finish.
     if constexpr (Types::key_bytes > 1) {
       const int resident = finish_.resident_blocks(finish.shared_bytes());
       const std::size_t windows =
-          call.list.array_size / (static_cast<std::size_t>(resident) * finish.capacity);
+          call.list.array_size / (static_cast<std::size_t>(resident) * finish.room.capacity);
       const auto shares = static_cast<int>(
           clamp<std::size_t>(windows / tuning::most_shares_per_block, 1, tuning::most_shares_per_block));
       finish_.launch_early(finish, resident * shares, finish.shared_bytes(), call.stream);
@@ -165,7 +173,7 @@ class segments_engine {
                         scratch.longest_for_one_block,
                         call.sides(),
                         call.codec,
-                        short_kernel::capacity_within(footprint<Types>::finish_shared_bytes(call.device))};
+                        short_kernel::room_within(footprint<Types>::finish_shared_bytes(call.device))};
     const std::size_t shared_bytes =
         kernel.shared_bytes(short_.ptx_version() >= hw::first_ptx_with_bulk_copy);
     const std::size_t resident = short_.resident_blocks(shared_bytes);

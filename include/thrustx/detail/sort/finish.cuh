@@ -16,17 +16,15 @@ template <class Types>
 struct finish_kernel {
   static constexpr int threads = tuning::finish_threads;
   static constexpr int min_blocks = tuning::finish_blocks;
-  static constexpr int items = tuning::finish_items(Types::key_bytes, Types::value_bytes);
 
   using key = typename Types::key;
-  using sorter = block_sort<Types, threads, items>;
+  using sorter = block_sort<Types, threads>;
   using overflow_sorter =
       long_segment_sort<Types, threads,
                         tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
 
   struct alignas(16) header {
     layout::range share;
-    u32 in_whole_buckets[threads / warp_size];
   };
 
   big_segments list;
@@ -34,12 +32,14 @@ struct finish_kernel {
   std::size_t longest_for_one_block;
   two_sides<Types> sides;
   typename Types::codec codec;
-  int capacity;
+  block_room room;
 
-  static int capacity_within(std::size_t bytes) { return sorter::capacity_within(bytes - sizeof(header)); }
+  static block_room room_within(std::size_t bytes) {
+    return sorter::room_within(bytes - sizeof(header), tuning::finish_capacity);
+  }
 
   [[nodiscard]] std::size_t shared_bytes() const {
-    return sizeof(header) + greater(sorter::shared_bytes(capacity), sizeof(overflow_sorter));
+    return sizeof(header) + greater(sorter::shared_bytes(room), sizeof(overflow_sorter));
   }
 
   PPRIM_DEVICE void operator()() const {
@@ -88,37 +88,27 @@ struct finish_kernel {
   [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(const buckets& split, std::size_t first) const {
     const pairs<Types> from = sides[split.side] + first;
     const std::size_t end = head().share.end;
-    int count = count_from(first, end, capacity);
-    key keys[items] = {};
-    sorter::each(count, [&](int i, int item) { keys[i] = from.keys[item]; });
+    const int count = count_from(first, end, room.capacity);
 
-    // Leave the bucket that reaches beyond what was loaded.
-    if (first + count < end) {
-      const auto beyond = codec(from.keys[count]) >> split.shift << split.shift;
-      u32 whole = 0;
-      sorter::each(count, [&](int i, int /*item*/) { whole += codec(keys[i]) < beyond ? 1 : 0; });
-      whole = hw::warp_add(whole);
-      if (lane_index() == 0) head().in_whole_buckets[warp_index()] = whole;
-      hw::sync_block();
-      count = static_cast<int>(sum_of_first(head().in_whole_buckets, threads / warp_size));
-      if (count == 0) return sort_overflow(split, {first, bucket_end(split, first + capacity, end)});
-    }
+    // Leave the bucket that reaches beyond what fits.
+    const bool takes_all = first + count == end;
+    const auto beyond = codec(from.keys[takes_all ? 0 : count]) >> split.shift << split.shift;
+    const sorter block(codec, room, sizeof(header));
+    const auto held = block.fill(
+        from, count, [](int item) { return item; }, [&](auto own) { return takes_all || own < beyond; });
+    if (held.count == 0) return sort_overflow(split, {first, bucket_end(split, first + count, end)});
 
     hw::mark("sort.finish");
-    if (hw::thread_index() == 0) from.prefetch_values(count);
-    const sorter block(codec, capacity, sizeof(header));
-    u32 ranks[items] = {};
-    block.rank(keys, count, one_group(count), ranks);
-    if (hw::thread_index() == 0) prefetch(from.keys + count, count_from(first + count, end, capacity));
-    typename Types::value values[items] = {};
-    sorter::each(count, [&](int i, int item) { values[i] = from.values[item]; });
-    block.store(keys, values, ranks, count, writer(sides.home + first));
-    return first + count;
+    if (hw::thread_index() == threads - 1)
+      (from + count).prefetch_items(count_from(first + count, end, held.count));
+    block.sort(held, one_group{}, block.writer(sides.home + first));
+    return first + held.count;
   }
 
   [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(const buckets& split, layout::range bucket) const {
     if (bucket.size() <= longest_for_one_block) {
       hw::mark("sort.finish.overflow");
+      hw::sync_block();
       shared_at<overflow_sorter>(sizeof(header))->run(sides + bucket.begin, split.side, bucket.size(), codec);
     } else if (hw::thread_index() == 0) {
       hw::mark("sort.finish.big_overflow");

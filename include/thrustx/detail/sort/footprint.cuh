@@ -84,8 +84,9 @@ struct footprint {
     if (passes || is_segmented) {
       head = memory.take<heads>(1);
       const bool all_fit =
-          list.longest <= static_cast<std::size_t>(
-                              short_segments_kernel<Types>::capacity_within(finish_shared_bytes(device)));
+          list.longest <=
+          static_cast<std::size_t>(
+              short_segments_kernel<Types>::room_within(finish_shared_bytes(device)).capacity);
       spare = memory.take_pairs<Types>(all_fit ? 0 : list.array_size);
     }
     if (passes) {

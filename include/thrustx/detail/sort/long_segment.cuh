@@ -25,7 +25,7 @@ class long_segment_sort {
       for (std::size_t first = 0; first < length; first += tile::tile_items) {
         const int count = count_from(first, length, tile::tile_items);
         tile_.order(sides[side] + first, count, codec, shift, places);
-        tile_.write(sides[side + 1], count, codec, shift);
+        tile_.write(sides[side + 1], count, codec, shift, true);
       }
       hw::sync_block();
     }

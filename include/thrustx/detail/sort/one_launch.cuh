@@ -19,26 +19,22 @@ template <class Types>
 struct one_launch {
   static constexpr int threads = tuning::one_launch_threads;
   static constexpr int min_blocks = 1;
-  static constexpr int items = tuning::one_launch_items(Types::key_bytes, Types::value_bytes);
   static constexpr std::size_t counters_needed = 64;  // two, on lines of their own
 
-  using key = typename Types::key;
-  using value = typename Types::value;
   using ordered = typename Types::ordered;
-  using sorter = block_sort<Types, threads, items>;
-  using dealer = stable_ranker<threads, items, tuning::bucket_bits>;
+  using sorter = block_sort<Types, threads>;
   using overflow_sorter =
       long_segment_sort<Types, threads,
                         tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
 
   // A binary tree, level by level from index 1, so that a level's nodes lie in different banks.
   struct splitter_tree {
-    ordered keys[dealer::digits];
-    u32 positions[dealer::digits];
+    ordered keys[1 << tuning::bucket_bits];
+    u32 positions[1 << tuning::bucket_bits];
   };
   // The parts of one bucket in the tiles.
   struct piece_list {
-    span_map<threads * items> map;
+    span_map<tuning::one_launch_capacity> map;
     u32 moves[2 * tuning::most_dealing_multiprocessors];  // from an index in the bucket to one in `dealt`
   };
   struct alignas(16) header {
@@ -64,13 +60,14 @@ struct one_launch {
   u32 seed;
 
   static deal_limits limits_on(const device_info& device) {
-    return {device, sorter::capacity_within(device.shared_per_block - header_end), Types::key_bytes,
-            Types::value_bytes};
+    const int digits = greater(deal_limits::most_buckets(device), digit_values);
+    return {device,
+            sorter::room_within(device.shared_per_block - header_end, tuning::one_launch_capacity, digits),
+            Types::key_bytes, Types::value_bytes};
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
-    const std::size_t to_deal = header_end + sorter::shared_bytes(limits.capacity, dealer::shared_bytes);
-    return greater(to_deal, tickets_end + sizeof(overflow_sorter));
+    return greater(header_end + sorter::shared_bytes(limits.room), tickets_end + sizeof(overflow_sorter));
   }
 
   PPRIM_DEVICE void operator()() const {
@@ -82,40 +79,42 @@ struct one_launch {
     if (!alone) tickets.draw();
     const deal shape = alone ? deal{} : limits.deal_of(length);
     const u32 work = shape.tiles + (1U << shape.bucket_bits);
-    const sorter block(codec, limits.capacity, header_end);
+    const sorter block(codec, limits.room, header_end);
+    hw::mark(alone ? "sort.one_block" : "sort.one_launch");
 
     // All of a block's sorts share this loop, so only the first waits for its instructions to be fetched.
     u32 ticket = 0;
     for (bool sampling = !alone; ticket < work; sampling = false) {
-      held own;
-      layout::range range{0, array_length};
-      if (alone) {
-        hw::mark("sort.one_block");
-        sorter::each(length, [&](int i, int item) { own.load(i, home, item); });
-      } else if (sampling) {
-        hw::mark("sort.one_launch");
-        range.end = std::size_t{1} << shape.sample_bits;
-        sorter::each(1 << shape.sample_bits,
-                     [&](int i, int item) { own.keys[i] = home.keys[sample_at(shape, length, item)]; });
+      const bool gathers = !alone && !sampling;
+      bucket_place place{0, sampling ? 1 << shape.sample_bits : length};
+      if (gathers) place = find_pieces(shape, static_cast<int>(ticket) - shape.tiles);
+      const auto held = block.fill(gathers ? dealt : home, place.count, [&](int item) -> u32 {
+        return gathers    ? head().pieces.moves[head().pieces.map.find(item)] + item
+               : sampling ? sample_at(shape, length, item)
+                          : item;
+      });
+      if (sampling) {
         ticket = tickets.take();
         prefetch_tile(shape, length, ticket);
-      } else {
-        range = gather(shape, static_cast<int>(ticket) - shape.tiles, own);
+      } else if (gathers) {
+        tickets.draw();
       }
 
-      const auto count = static_cast<int>(range.size());
-      if (count > 0) block.rank(own.keys, count, one_group(count), own.ranks);
+      const auto write = block.writer(home + place.begin);
+      if (held.count > 0) {
+        block.sort(held, one_group{}, [&](u32 rank, u32 item) {
+          sampling ? offer_splitter(shape, length, block, rank, item) : write(rank, item);
+        });
+      }
 
-      if (sampling) {
-        plant_splitters(shape, length, own);
+      if (alone) return;
+      if (gathers) {
+        ticket = tickets.take();
+      } else {
+        hw::sync_block();
         for (; ticket < static_cast<u32>(shape.tiles); ticket = tickets.take())
           deal_tile(shape, length, ticket, block, tickets);
         if (ticket < work) await_count(dealt_tiles(), shape.tiles);
-      } else {
-        if (!alone) tickets.draw();
-        block.store(own.keys, own.values, own.ranks, count, writer(home + range.begin));
-        if (alone) return;
-        ticket = tickets.take();
       }
     }
 
@@ -127,15 +126,9 @@ struct one_launch {
   }
 
  private:
-  struct held {
-    key keys[items] = {};
-    value values[items] = {};
-    u32 ranks[items] = {};
-
-    PPRIM_DEVICE void load(int i, const pairs<Types>& from, u32 position) {
-      keys[i] = from.keys[position];
-      values[i] = from.values[position];
-    }
+  struct bucket_place {
+    u32 begin;
+    int count;
   };
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
@@ -145,40 +138,55 @@ struct one_launch {
     return bucket_starts + tile * ((1U << shape.bucket_bits) + 1);
   }
 
-  [[nodiscard]] PPRIM_DEVICE u32 sample_at(const deal& shape, int length, int sample) const {
+  [[nodiscard]] PPRIM_DEVICE u32 sample_at(const deal& shape, int length, u32 sample) const {
     return static_cast<u32>(sample_position(sample, shape.sample_bits, length, seed));
   }
 
   PPRIM_DEVICE void prefetch_tile(const deal& shape, int length, u32 tile) const {
-    if (hw::thread_index() != 0 || tile >= static_cast<u32>(shape.tiles)) return;
+    if (hw::thread_index() != threads - 1 || tile >= static_cast<u32>(shape.tiles)) return;
     const u32 first = tile * shape.tile_items;
-    const int count = count_from(first, length, shape.tile_items);
-    prefetch(home.keys + first, count);
-    (home + first).prefetch_values(count);
+    (home + first).prefetch_items(count_from(first, length, shape.tile_items));
   }
 
-  PPRIM_DEVICE void plant_splitters(const deal& shape, int length, const held& samples) const {
+  PPRIM_DEVICE void offer_splitter(const deal& shape, int length, const sorter& block, u32 rank,
+                                   u32 sample) const {
     const int stride_bits = shape.sample_bits - shape.bucket_bits;
-    sorter::each(1 << shape.sample_bits, [&](int i, int item) {
-      const u32 splitter = samples.ranks[i] >> stride_bits;
-      if (splitter == 0 || splitter << stride_bits != samples.ranks[i]) return;
-      const u32 node = ((1U << shape.bucket_bits) + splitter) >> (lowest_bit(splitter) + 1);
-      head().splitters.keys[node] = codec(samples.keys[i]);
-      head().splitters.positions[node] = sample_at(shape, length, item);
-    });
-    hw::sync_block();
+    const u32 splitter = rank >> stride_bits;
+    if (splitter == 0 || splitter << stride_bits != rank) return;
+    const u32 node = ((1U << shape.bucket_bits) + splitter) >> (lowest_bit(splitter) + 1);
+    head().splitters.keys[node] = codec(block.items().keys[sample]);
+    head().splitters.positions[node] = sample_at(shape, length, sample);
   }
 
-  [[nodiscard]] PPRIM_DEVICE static u32 bucket_of(const deal& shape, ordered own_key, u32 position) {
+  // Leaves each item's bucket in `buckets`. Several items descend the tree side by side.
+  PPRIM_DEVICE void classify(const deal& shape, const sorter& block, u32 first_position, int count,
+                             u16* buckets) const {
+    constexpr int batch = 2;
     const splitter_tree& tree = head().splitters;
-    u32 node = 1;
     PPRIM_UNROLL(1)
-    for (int level = 0; level < shape.bucket_bits; ++level) {
-      const ordered splitter = tree.keys[node];
-      const bool is_right = own_key == splitter ? position >= tree.positions[node] : own_key > splitter;
-      node = 2 * node + (is_right ? 1 : 0);
+    for (int first = hw::thread_index(); first < count; first += batch * threads) {
+      ordered keys[batch];
+      u32 nodes[batch];
+      const auto item = [&](int i) { return first + i * threads < count ? first + i * threads : first; };
+      PPRIM_UNROLL()
+      for (int i = 0; i < batch; ++i) {
+        keys[i] = codec(block.items().keys[item(i)]);
+        nodes[i] = 1;
+      }
+      PPRIM_UNROLL(1)
+      for (int level = 0; level < shape.bucket_bits; ++level) {
+        PPRIM_UNROLL()
+        for (int i = 0; i < batch; ++i) {
+          const ordered splitter = tree.keys[nodes[i]];
+          const u32 position = keys[i] == splitter ? tree.positions[nodes[i]] : 0;
+          nodes[i] = 2 * nodes[i] + (keys[i] >= splitter && first_position + item(i) >= position ? 1 : 0);
+        }
+      }
+      PPRIM_UNROLL()
+      for (int i = 0; i < batch; ++i)
+        buckets[item(i)] = static_cast<u16>(nodes[i] - (1U << shape.bucket_bits));
     }
-    return node - (1U << shape.bucket_bits);
+    hw::sync_block();
   }
 
   // Writes a tile to the same positions of `dealt`, ordered by bucket.
@@ -186,33 +194,30 @@ struct one_launch {
                               ticket_taker& tickets) const {
     const u32 first = tile * shape.tile_items;
     const int count = count_from(first, length, shape.tile_items);
-    const dealer by_bucket(count, block.template first_area<u32>(),
-                           reinterpret_cast<u32*>(head().warp_totals));
-    held own;
-    by_bucket.for_each_row([&](int i, int item) { own.load(i, home, first + lesser(item, count - 1)); });
-    by_bucket.clear();
-    by_bucket.for_each_row([&](int i, int item) {
-      own.ranks[i] = by_bucket.count(item, bucket_of(shape, codec(own.keys[i]), first + item));
-    });
+    copy_pairs<threads>(home + first, block.items(), count);
+    u16* const buckets = block.half_words(0);
+    u16* const order = block.half_words(1);
+    classify(shape, block, first, count, buckets);
     tickets.draw();
-    by_bucket.accumulate();
 
-    const int bucket = hw::thread_index();
-    const int buckets = 1 << shape.bucket_bits;
-    if (bucket <= buckets)
-      starts_in(shape, tile)[bucket] = static_cast<u16>(bucket < buckets ? by_bucket.start(bucket) : count);
-    by_bucket.for_each_row([&](int i, int /*item*/) { own.ranks[i] = by_bucket.rank(own.ranks[i]); });
-    hw::sync_block();
-    by_bucket.for_each_row([&](int i, int item) {
-      if (item < count) block.stage(own.ranks[i], own.keys[i], own.values[i]);
-    });
-    block.drain(count, writer(dealt + first));
+    const int bucket_count = 1 << shape.bucket_bits;
+    const auto bucket_of = [&](int item) -> u32 { return buckets[item]; };
+    const u32 start = order_by_digit<threads, tuning::bucket_bits>(
+        digit_counts(block.bins(), greater(bucket_count, warp_size)), count, block.warp_totals(), bucket_of,
+        [&](int item, u32 rank) { order[rank] = static_cast<u16>(item); });
+    if (hw::thread_index() < bucket_count)
+      starts_in(shape, tile)[hw::thread_index()] = static_cast<u16>(start);
+    if (hw::thread_index() == 0) starts_in(shape, tile)[bucket_count] = static_cast<u16>(count);
+    const auto write = block.writer(dealt + first);
+    PPRIM_UNROLL(2)
+    for (int rank = hw::thread_index(); rank < count; rank += threads) write(rank, order[rank]);
     hw::sync_block();
     announce(dealt_tiles(), 1);
   }
 
-  // Loads a bucket, and returns where it belongs. One that overflows is sorted here, and nothing is returned.
-  PPRIM_DEVICE layout::range gather(const deal& shape, int bucket, held& own) const {
+  // Lists a bucket's pieces, and returns where it belongs. One that overflows is sorted here, and counts as
+  // empty.
+  [[nodiscard]] PPRIM_DEVICE bucket_place find_pieces(const deal& shape, int bucket) const {
     // Thread `t` finds the piece in tile `t`. One scan adds up the sizes, the items of lower buckets, and the
     // pieces that are not empty.
     constexpr int field_bits = 26;
@@ -225,31 +230,29 @@ struct one_launch {
         size | u64{lower} << field_bits | u64{size != 0} << 2 * field_bits, head().warp_totals);
     const u32 count = sums.total & low_bits(field_bits);
     const u32 begin = sums.total >> field_bits & low_bits(field_bits);
-    if (count > static_cast<u32>(limits.capacity)) {
+    const bool overflows = count > static_cast<u32>(limits.room.capacity);
+    if (overflows) {
       sort_overflow(shape, bucket, begin, count);
-      return {};
-    }
-
-    if (size != 0) {
+    } else if (size != 0) {
       const u32 start = sums.before & low_bits(field_bits);
       const auto piece = static_cast<u32>(sums.before >> 2 * field_bits);
       pieces.map.enter(piece, start, size);
       pieces.moves[piece] = tile * shape.tile_items + lower - start;
     }
     hw::sync_block();
-    sorter::each(static_cast<int>(count),
-                 [&](int i, int item) { own.load(i, dealt, pieces.moves[pieces.map.find(item)] + item); });
-    return {begin, begin + count};
+    return {begin, overflows ? 0 : static_cast<int>(count)};
   }
 
   PPRIM_DEVICE void sort_overflow(const deal& shape, int bucket, u32 begin, u32 count) const {
     hw::mark("sort.one_launch.overflow");
     u32 next = begin;
+    PPRIM_UNROLL(1)
     for (int tile = 0; tile < shape.tiles; ++tile) {
       const u32 lower = starts_in(shape, tile)[bucket];
       const u32 size = starts_in(shape, tile)[bucket + 1] - lower;
       const pairs<Types> piece = dealt + (tile * shape.tile_items + lower);
       if (tile % (threads / warp_size) == warp_index()) {
+        PPRIM_UNROLL(1)
         for (u32 item = lane_index(); item < size; item += warp_size)
           home.put(next + item, piece.keys[item], piece.values[item]);
       }

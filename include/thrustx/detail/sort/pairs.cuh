@@ -25,6 +25,7 @@ struct pair_types {
   using values = std::conditional_t<has_values, Value*, no_values>;
   static constexpr int key_bytes = sizeof(key);
   static constexpr int value_bytes = has_values ? sizeof(Value) : 0;
+  static constexpr int batch = key_bytes + value_bytes <= 12 ? 8 : 4;  // pairs that a thread loads at once
 
   PPRIM_HOST_DEVICE static values values_at([[maybe_unused]] void* memory) {
     if constexpr (has_values) {
@@ -48,18 +49,11 @@ struct pairs {
   }
 
   /// For one thread.
-  PPRIM_DEVICE void prefetch_values([[maybe_unused]] int count) const {
+  PPRIM_DEVICE void prefetch_items(int count) const {
+    prefetch(keys, count);
     if constexpr (Types::has_values) prefetch(values, count);
   }
 };
-
-/// A function that puts pairs into `to`.
-template <class Types>
-PPRIM_DEVICE auto writer(const pairs<Types>& to) {
-  return [to](int position, typename Types::key key, typename Types::value value) {
-    to.put(position, key, value);
-  };
-}
 
 /// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
 template <class Types>
@@ -71,19 +65,36 @@ struct two_sides {
   PPRIM_DEVICE two_sides operator+(std::size_t items) const { return {home + items, spare + items}; }
 };
 
-/// The whole block copies `count` pairs.
+/// Loads a thread's batch of items from `first` on, `Threads` apart and below `count`, each from
+/// `position(item)`. Only then does it call `use(item, key, value)` for them.
+template <int Threads, class Types, class Position, class Use>
+PPRIM_DEVICE void load_batch(const pairs<Types>& from, int first, int count, Position position, Use use) {
+  typename Types::key keys[Types::batch] = {};
+  typename Types::value values[Types::batch] = {};
+  const int left = count - first;
+  PPRIM_UNROLL()
+  for (int i = 0; i < Types::batch; ++i) {
+    if (i * Threads >= left) break;
+    const auto at = position(first + i * Threads);
+    keys[i] = from.keys[at];
+    values[i] = from.values[at];
+  }
+  PPRIM_UNROLL()
+  for (int i = 0; i < Types::batch; ++i) {
+    if (i * Threads >= left) break;
+    use(first + i * Threads, keys[i], values[i]);
+  }
+}
+
+/// The whole block copies `count` pairs. A thread's are `Threads` apart.
 template <int Threads, class Types>
 PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, std::size_t count) {
-  constexpr int items = sizeof(typename Types::key) > 8 ? 4 : 8;
-  for (std::size_t first = 0; first < count; first += Threads * items) {
-    const int part = count_from(first, count, Threads * items);
-    typename Types::key key[items] = {};
-    typename Types::value value[items] = {};
-    for_each_item<Threads, items>(part, [&](int i, int item) {
-      key[i] = from.keys[first + item];
-      value[i] = from.values[first + item];
-    });
-    for_each_item<Threads, items>(part, [&](int i, int item) { to.put(first + item, key[i], value[i]); });
+  PPRIM_UNROLL(1)
+  for (std::size_t first = 0; first < count; first += Threads * Types::batch) {
+    const pairs<Types> part = to + first;
+    load_batch<Threads>(
+        from + first, hw::thread_index(), count_from(first, count, Threads * Types::batch),
+        [](int item) { return item; }, [&](int item, auto key, auto value) { part.put(item, key, value); });
   }
 }
 

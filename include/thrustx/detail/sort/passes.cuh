@@ -169,16 +169,14 @@ struct passes_kernel {
     if (hw::thread_index() == threads - 1) {
       const std::size_t ahead =
           first + (hw::grid_blocks() / tuning::prefetch_grid_divisor + 1) * Tile::tile_items;
-      const int ahead_count = count_from(ahead, head().length, Tile::tile_items);
-      prefetch(head().from.keys + ahead, ahead_count);
-      (head().from + ahead).prefetch_values(ahead_count);
+      (head().from + ahead).prefetch_items(count_from(ahead, head().length, Tile::tile_items));
     }
 #endif
     Tile& shared = *shared_at<Tile>(sizeof(header));
     chained_places places{counts, tile};
     shared.order(in_global(head().from) + first, count, codec, head().shift, places);
     tickets.draw();
-    shared.write(in_global(head().to), count, codec, head().shift);
+    shared.write(in_global(head().to), count, codec, head().shift, !counts.is_wide);
   }
 
   // A pointer that has been through shared memory might point anywhere, which would slow every access.

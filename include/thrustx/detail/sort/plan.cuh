@@ -16,8 +16,8 @@ struct plan_kernel {
   using ordered = typename types::ordered;
   static constexpr int threads = tuning::plan_threads;
   static constexpr int min_blocks = 1;
-  static constexpr int items = tuning::plan_items(types::key_bytes);
-  using sorter = block_sort<types, threads, items>;
+
+  using sorter = block_sort<types, threads>;
 
   struct alignas(16) header {
     ordered differing[threads / warp_size];
@@ -25,12 +25,14 @@ struct plan_kernel {
     u32 by_distance[8 * sizeof(ordered) + 1];
     u32 distinct;
     u32 in_heavy_runs;
+    u16 order[tuning::most_samples(types::key_bytes, true)];
   };
 
   big_segments list;
-  const typename types::key* keys;
+  typename types::key* keys;
   Codec codec;
   int bucket_capacity;
+  int most_samples;
   u32 seed;
   // If `starts_list`, the one segment of `whole` is listed first, provided it is longer than `shortest`.
   bool starts_list;
@@ -38,7 +40,14 @@ struct plan_kernel {
   std::size_t shortest;
   list_head* overflow_head;
 
-  static std::size_t shared_bytes() { return sizeof(header) + sorter::shared_bytes(threads * items); }
+  static int most_samples_on(const device_info& device) {
+    return tuning::most_samples(types::key_bytes,
+                                device.shared_per_block >= tuning::fewest_finish_shared_bytes);
+  }
+
+  [[nodiscard]] std::size_t shared_bytes() const {
+    return sizeof(header) + sorter::shared_bytes({most_samples, digit_values});
+  }
 
   PPRIM_DEVICE void operator()() const {
     layout::range range{};
@@ -50,26 +59,22 @@ struct plan_kernel {
       range = {segment.begin, segment.begin + segment.length};
     }
 
-    const int sample_bits = index_bits(static_cast<int>(
-        clamp<std::size_t>(range.size() / tuning::items_per_sample, threads, threads * items)));
-    const int samples = range.size() > 0 ? 1 << sample_bits : 0;
-    typename types::key sample[items] = {};
-    sorter::each(samples, [&](int i, int item) {
-      sample[i] = keys[range.begin + sample_position(item, sample_bits, range.size(), seed)];
-    });
-    if (starts_list && hw::thread_index() == 0) {
+    if (starts_list && hw::thread_index() == threads - 1) {
       *list.head = {};
       *overflow_head = {};
-      if (samples > 0) list.append(range, 0);
+      if (range.size() > 0) list.append(range, 0);
     }
-    if (samples > 0) plan_from(sample, samples, range.size());
+    if (range.size() > 0) plan_for(range);
   }
 
  private:
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
-  PPRIM_DEVICE void plan_from(const typename types::key (&sample)[items], int samples,
-                              std::size_t length) const {
+  PPRIM_DEVICE void plan_for(layout::range range) const {
+    const std::size_t length = range.size();
+    const int sample_bits = index_bits(static_cast<int>(
+        clamp<std::size_t>(length / tuning::items_per_sample, tuning::fewest_samples, most_samples)));
+    const int samples = 1 << sample_bits;
     const u32 entry = hw::block_index();
     for (int i = hw::thread_index(); i < types::key_bytes * digit_values; i += threads)
       list.histogram(entry, 0)[i] = 0;
@@ -78,13 +83,12 @@ struct plan_kernel {
     if (hw::thread_index() == 0) head().distinct = head().in_heavy_runs = 0;
 
     // Sort the sample.
-    const sorter block(codec, threads * items, sizeof(header));
-    u32 ranks[items] = {};
-    block.rank(sample, samples, one_group(samples), ranks);
+    const sorter block(codec, {most_samples, digit_values}, sizeof(header));
+    const auto held = block.fill({keys + range.begin, {}}, samples,
+                                 [&](int item) { return sample_position(item, sample_bits, length, seed); });
+    block.sort(held, one_group{}, [&](u32 rank, u32 item) { head().order[rank] = static_cast<u16>(item); });
     hw::sync_block();
-    ordered* const sorted = block.template first_area<ordered>();
-    sorter::each(samples, [&](int i, int /*item*/) { sorted[ranks[i]] = codec(sample[i]); });
-    hw::sync_block();
+    const auto sorted = [&](int rank) { return codec(block.items().keys[head().order[rank]]); };
 
     // Samples that are `reach` apart and still share a bucket show one that is too full, unless all its keys
     // are equal.
@@ -92,15 +96,15 @@ struct plan_kernel {
         static_cast<float>(samples) * static_cast<float>(bucket_capacity) / static_cast<float>(length);
     const int reach = per_full_bucket < 0.25F ? 1 : static_cast<int>(per_full_bucket * 0.9F) + 2;
     ordered differing = 0;
-    sorter::each(samples, [&](int /*i*/, int item) {
-      const ordered own = sorted[item];
-      differing |= own ^ sorted[0];
-      if (item == 0 || own != sorted[item - 1]) hw::atomic_add(&head().distinct, 1U);
-      int other = item + reach;
-      if (other < samples && sorted[other] == own) hw::atomic_add(&head().in_heavy_runs, 1U);
-      while (other < samples && sorted[other] == own) other += other - item;
-      if (other < samples) hw::atomic_add(head().by_distance + bit_length(own ^ sorted[other]), 1U);
-    });
+    for (int rank = hw::thread_index(); rank < samples; rank += threads) {
+      const ordered own = sorted(rank);
+      differing |= own ^ held.least;
+      if (rank == 0 || own != sorted(rank - 1)) hw::atomic_add(&head().distinct, 1U);
+      int other = rank + reach;
+      if (other < samples && sorted(other) == own) hw::atomic_add(&head().in_heavy_runs, 1U);
+      while (other < samples && sorted(other) == own) other += other - rank;
+      if (other < samples) hw::atomic_add(head().by_distance + bit_length(own ^ sorted(other)), 1U);
+    }
     differing = block_union<threads>(differing, head().differing);
     if (warp_index() != 0) return;
 

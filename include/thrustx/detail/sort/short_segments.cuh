@@ -41,31 +41,27 @@ struct overlap_kernel {
 /// The segments that a block holds, as the groups of a `block_sort`. It lives in shared memory.
 template <int Threads, int Capacity>
 struct packed_segments {
+  static constexpr bool is_one = false;
+
   span_map<Capacity> map;
-  u32 places[Threads];         // a segment's start, first bin and bits
+  u32 bounds[Threads];         // a segment's start and end in the block
   std::size_t moves[Threads];  // from an index in the block to a position
   int segment_count;
-  int bin_count;
 
-  static constexpr int field_bits = 14;
-  static_assert(Capacity <= 1 << field_bits);
-
-  PPRIM_DEVICE void enter(u32 segment, layout::range range, u32 start, u32 first_bin) {
-    const auto size = static_cast<int>(range.size());
+  PPRIM_DEVICE void enter(u32 segment, layout::range range, u32 start) {
+    const auto size = static_cast<u32>(range.size());
     map.enter(segment, start, size);
-    places[segment] = start | first_bin << field_bits | static_cast<u32>(index_bits(size)) << 2 * field_bits;
+    bounds[segment] = start | (start + size) << 16;
     moves[segment] = range.begin - start;
   }
 
-  [[nodiscard]] PPRIM_DEVICE std::size_t position(int item) const { return moves[map.find(item)] + item; }
-  [[nodiscard]] PPRIM_DEVICE int bins() const { return bin_count; }
+  [[nodiscard]] PPRIM_DEVICE std::size_t position(u32 item) const { return moves[map.find(item)] + item; }
   [[nodiscard]] PPRIM_DEVICE int groups() const { return segment_count; }
-  [[nodiscard]] PPRIM_DEVICE u32 group_of(int item) const { return map.find(item); }
+  [[nodiscard]] PPRIM_DEVICE u32 number_of(u32 item) const { return map.find(item); }
 
-  [[nodiscard]] PPRIM_DEVICE group_place place(int item) const {
-    const u32 packed = places[map.find(item)];
-    return {item - (packed & low_bits(field_bits)), packed >> field_bits & low_bits(field_bits),
-            static_cast<int>(packed >> 2 * field_bits)};
+  [[nodiscard]] PPRIM_DEVICE group group_of(u32 item) const {
+    const u32 both = bounds[map.find(item)];
+    return {both & 0xffff, both >> 16};
   }
 };
 
@@ -73,16 +69,15 @@ template <class Types>
 struct short_segments_kernel {
   static constexpr int threads = tuning::finish_threads;
   static constexpr int min_blocks = tuning::finish_blocks;
-  static constexpr int items = tuning::finish_items(Types::key_bytes, Types::value_bytes);
 
-  using sorter = block_sort<Types, threads, items>;
+  using sorter = block_sort<Types, threads>;
   template <bool Roomy>
   using long_sorter =
       long_segment_sort<Types, threads, tuning::pass_items(Types::key_bytes, Types::value_bytes, Roomy)>;
 
   // Shared memory begins with the tickets. Then come the header and the sorter, or else the long sorter.
   struct alignas(16) header {
-    packed_segments<threads, threads * items> packed;
+    packed_segments<threads, tuning::finish_capacity> packed;
     u64 warp_totals[threads / warp_size];
     int item_count;
     int taken;  // segments, counting those too short to need sorting
@@ -97,12 +92,14 @@ struct short_segments_kernel {
   std::size_t longest_for_one_block;
   two_sides<Types> sides;
   typename Types::codec codec;
-  int capacity;
+  block_room room;
 
-  static int capacity_within(std::size_t bytes) { return sorter::capacity_within(bytes - header_end); }
+  static block_room room_within(std::size_t bytes) {
+    return sorter::room_within(bytes - header_end, tuning::finish_capacity);
+  }
 
   [[nodiscard]] std::size_t shared_bytes(bool roomy) const {
-    return greater(header_end + sorter::shared_bytes(capacity),
+    return greater(header_end + sorter::shared_bytes(room),
                    tickets_end + (roomy ? sizeof(long_sorter<true>) : sizeof(long_sorter<false>)));
   }
 
@@ -116,7 +113,7 @@ struct short_segments_kernel {
         if (range.begin >= begin + stretch) break;
         if (range.size() == 0) {
           segment = first_past(segment + 1, range.begin);  // there may be millions
-        } else if (range.size() <= static_cast<std::size_t>(capacity)) {
+        } else if (range.size() <= static_cast<std::size_t>(room.capacity)) {
           segment += sort_some(segment, begin + stretch);
         } else {
           sort_long(range);
@@ -127,23 +124,6 @@ struct short_segments_kernel {
   }
 
  private:
-  // What one scan adds up over the segments, packed in one word.
-  struct tally {
-    u32 items;
-    u32 bins;
-    u32 sorted_segments;
-  };
-  static constexpr int tally_bits = 24;
-
-  PPRIM_DEVICE static u64 pack(const tally& fields) {
-    return fields.items | u64{fields.bins} << tally_bits | u64{fields.sorted_segments} << 2 * tally_bits;
-  }
-  PPRIM_DEVICE static tally unpack(u64 word) {
-    return {static_cast<u32>(word) & low_bits(tally_bits),
-            static_cast<u32>(word >> tally_bits) & low_bits(tally_bits),
-            static_cast<u32>(word >> 2 * tally_bits)};
-  }
-
   PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
 
   // The first segment from `segment` on that begins at `position` or later, and is not empty there.
@@ -173,39 +153,34 @@ struct short_segments_kernel {
     // Each thread looks at one segment. One that is not this block's counts as too long.
     const std::size_t segment = first + hw::thread_index();
     const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
-    const int size = range.begin < end ? count_from(range.begin, range.end, capacity + 1) : capacity + 1;
-    const u64 own = size < 2 ? 0 : pack({static_cast<u32>(size), 1U << index_bits(size), 1});
+    const int too_long = room.capacity + 1;
+    const int size = range.begin < end ? count_from(range.begin, range.end, too_long) : too_long;
+
+    // One scan adds up the items, in the low half, and the segments that need sorting.
+    const u64 own = size < 2 ? 0 : size | u64{1} << 32;
     packed.map.clear();
-    const u64 sum_before = block_sums<threads>(own, head().warp_totals).before;
-    const tally before = unpack(sum_before);
-    const auto fits = [&](const tally& sum) {
-      return sum.items <= static_cast<u32>(capacity) &&
-             sum.bins <= static_cast<u32>(sorter::most_bins(capacity));
-    };
-    const bool is_taken = fits(unpack(sum_before + own));
-    if (is_taken && own != 0) packed.enter(before.sorted_segments, range, before.items, before.bins);
+    const u64 before = block_sums<threads>(own, head().warp_totals).before;
+    const auto fits = [&](u64 sum) { return static_cast<u32>(sum) < static_cast<u32>(too_long); };
+    const bool is_taken = fits(before + own);
+    if (is_taken && own != 0) packed.enter(static_cast<u32>(before >> 32), range, static_cast<u32>(before));
     if (is_taken ? hw::thread_index() == threads - 1 : fits(before)) {
-      const tally all = is_taken ? unpack(sum_before + own) : before;
-      packed.segment_count = static_cast<int>(all.sorted_segments);
-      packed.bin_count = static_cast<int>(all.bins);
-      head().item_count = static_cast<int>(all.items);
+      const u64 all = is_taken ? before + own : before;
+      packed.segment_count = static_cast<int>(all >> 32);
+      head().item_count = static_cast<int>(static_cast<u32>(all));
       head().taken = hw::thread_index() + (is_taken ? 1 : 0);
     }
     hw::sync_block();
 
-    const int count = head().item_count;
-    if (count > 0) {
-      const pairs<Types> home = sides.home;
-      const sorter block(codec, capacity, header_end);
-      typename Types::key keys[items] = {};
-      sorter::each(count, [&](int i, int item) { keys[i] = home.keys[packed.position(item)]; });
-      if (hw::thread_index() == 0) (home + packed.position(0)).prefetch_values(count);
-      u32 ranks[items] = {};
-      block.rank(keys, count, packed, ranks);
-      typename Types::value values[items] = {};
-      sorter::each(count, [&](int i, int item) { values[i] = home.values[packed.position(item)]; });
-      block.store(keys, values, ranks, count,
-                  [&](int item, auto key, auto value) { home.put(packed.position(item), key, value); });
+    if (const int count = head().item_count; count > 0) {
+      const sorter block(codec, room, header_end);
+      const auto held = block.fill(sides.home, count, [&](int item) { return packed.position(item); });
+      if (hw::thread_index() == threads - 1) {
+        const std::size_t next = packed.position(count - 1) + 1;
+        (sides.home + next).prefetch_items(count_from(next, lesser(end, list.array_size), count));
+      }
+      block.sort(held, packed, [&, from = block.items()](u32 rank, u32 item) {
+        sides.home.put(packed.position(rank), from.keys[item], from.values[item]);
+      });
     }
     return head().taken;
   }

@@ -2,8 +2,8 @@
 // place.
 #pragma once
 
+#include <thrustx/detail/sort/digit_counts.cuh>
 #include <thrustx/detail/sort/pairs.cuh>
-#include <thrustx/detail/sort/stable_ranker.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -43,46 +43,26 @@ class alignas(16) tile_pass {
     }
 
     // Count first, so that the counts are out long before the next tiles need them.
-    u32* const own = counts_[warp_index()];
+    const digit_counts counts(counts_, digit_values);
+    counts.clear();
     PPRIM_UNROLL()
-    for (int digit = 0; digit < digit_values; digit += warp_size) own[digit + lane_index()] = 0;
-    hw::sync_warp();
-    PPRIM_UNROLL()
-    for (int i = 0; i < Items; ++i) hw::atomic_add(own + codec.digit(keys[i], shift), 1U);
-    hw::sync_block();
-
-    // Find where each warp's items of each digit start within the tile.
+    for (int i = 0; i < Items; ++i) counts.count(codec.digit(keys[i], shift));
+    if (hw::thread_index() == 0) shift_ = shift;
     const int digit = hw::thread_index();
     u32 total = 0;
-    u32 start = 0;
-    if (digit < digit_values) {
-      PPRIM_UNROLL()
-      for (int warp = 0; warp < warps; ++warp) total += counts_[warp][digit];
-      if (digit == digit_values - 1) total -= tile_items - count;
+    const u32 start = counts.accumulate(warps, warp_totals_, [&](u32 with_padding) {
+      total = with_padding - (digit == digit_values - 1 ? tile_items - count : 0);
       places.counted(total);
-      start = warp_sums(total) - total;
-      if (lane_index() == warp_size - 1) warp_totals_[warp_index()] = start + total;
-    }
-    hw::sync_block();
-    if (digit < digit_values) {
-      start += sum_of_first(warp_totals_, warp_index());
-      u32 next = start;
-      PPRIM_UNROLL()
-      for (int warp = 0; warp < warps; ++warp) {
-        const u32 in_warp = counts_[warp][digit];
-        counts_[warp][digit] = next;
-        next += in_warp;
-      }
-    }
-    hw::sync_block();
+    });
 
-    // Rank and stage.
+    // Rank and stage. Reading the shift anew stops the compiler from holding every digit in a register.
+    shift = shift_;
     PPRIM_UNROLL()
     for (int i = 0; i < Items; ++i) {
 #ifdef LAB_ATOMIC
-      const u32 rank = hw::atomic_add(own + codec.digit(keys[i], shift), 1U);
+      const u32 rank = hw::atomic_add(counts_ + warp_index() * 256 + codec.digit(keys[i], shift), 1U);
 #else
-      const u32 rank = rank_row<digit_bits>(own, codec.digit(keys[i], shift));
+      const u32 rank = counts.rank<digit_bits>(codec.digit(keys[i], shift));
 #endif
       keys_[rank] = keys[i];
       Types::values_at(values_)[rank] = values[i];
@@ -91,20 +71,19 @@ class alignas(16) tile_pass {
     hw::sync_block();
   }
 
-  /// After `order`.
-  PPRIM_DEVICE void write(pairs<Types> to, int count, typename Types::codec codec, int shift) {
-    to = to + hw::thread_index();
-    const auto write_row = [&](int first) {
-      const key own = keys_[first + hw::thread_index()];
-      to.put(moves_[codec.digit(own, shift)] + first, own,
-             Types::values_at(values_)[first + hw::thread_index()]);
+  /// After `order`. With `is_short`, `to` has fewer than 2^32 items, which makes for cheaper addresses.
+  PPRIM_DEVICE void write(pairs<Types> to, int count, typename Types::codec codec, int shift, bool is_short) {
+    const auto write_item = [&](auto item) {
+      const key own = keys_[item];
+      to.put(static_cast<decltype(item)>(moves_[codec.digit(own, shift)]) + item, own,
+             Types::values_at(values_)[item]);
     };
-    if (count == tile_items) {
+    if (count == tile_items && is_short) {
       PPRIM_UNROLL()
-      for (int i = 0; i < Items; ++i) write_row(i * Threads);
+      for (int i = 0; i < Items; ++i) write_item(static_cast<u32>(i * Threads + hw::thread_index()));
     } else {
       PPRIM_UNROLL(2)
-      for (int first = 0; first + hw::thread_index() < count; first += Threads) write_row(first);
+      for (int item = hw::thread_index(); item < count; item += Threads) write_item(std::ptrdiff_t{item});
     }
   }
 
@@ -112,8 +91,9 @@ class alignas(16) tile_pass {
   key keys_[tile_items];
   value values_[Types::has_values ? tile_items : 1];
   std::ptrdiff_t moves_[digit_values];  // from an index in the tile to one in the output
-  u32 counts_[warps][digit_values];
+  u32 counts_[warps * digit_values];
   u32 warp_totals_[digit_values / warp_size];
+  int shift_;
 };
 
 }  // namespace sort

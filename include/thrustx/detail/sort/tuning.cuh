@@ -29,21 +29,24 @@ PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 
 
 // Sorting in shared memory.
 
-/// A bin is ranked by comparing all its items with each other. With more than this many for each byte of the
-/// key in one bin, digit by digit is faster.
-inline constexpr int bin_items_per_key_byte = 12;
+/// A bin is ranked by comparing all its items with each other. Ranking by one digit costs about as much as
+/// this many comparisons for each item.
+inline constexpr int comparisons_per_digit = 8;
 
 // One block, and one launch.
 
-inline constexpr int one_launch_threads = 1024;
-PPRIM_HOST_DEVICE constexpr int one_launch_items(int key, int value) {
-  return lesser(12, 120 / (in_registers(key) + greater(value, 4)));
-}
+#ifndef LAB_ONE_THREADS
+#define LAB_ONE_THREADS 1024
+#endif
+inline constexpr int one_launch_threads = LAB_ONE_THREADS;
+inline constexpr int one_launch_capacity = 12288;
 
 /// Above this, several blocks are faster than one.
 PPRIM_HOST_DEVICE constexpr int one_block_limit(int key) { return key <= 4 ? 8192 : 6144; }
 
 inline constexpr int bucket_bits = 9;
+inline constexpr std::size_t shared_bytes_for_most_buckets = std::size_t{160}
+                                                             << 10;  // with less, half as many
 inline constexpr int buckets_per_multiprocessor = 4;
 inline constexpr int most_dealing_multiprocessors = 256;
 
@@ -51,8 +54,8 @@ inline constexpr int most_dealing_multiprocessors = 256;
 inline constexpr int fewest_items_per_bucket = 512;
 
 /// The mean bucket fills at most this much of a block. With `samples_per_full_bucket`, about one bucket in
-/// 100,000 overflows, whatever the keys.
-inline constexpr int bucket_fill_percent = 40;
+/// 30,000 overflows, whatever the keys.
+inline constexpr int bucket_fill_percent = 42;
 inline constexpr int samples_per_full_bucket = 16;
 
 inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
@@ -84,9 +87,10 @@ inline constexpr int prefetch_grid_divisor = LAB_AHEAD;
 inline constexpr int survey_threads = 1024;
 inline constexpr std::size_t survey_shared_bytes = std::size_t{128} << 10;
 
-inline constexpr int plan_threads = 1024;
+inline constexpr int plan_threads = 512;
 inline constexpr int items_per_sample = 4096;
-PPRIM_HOST_DEVICE constexpr int plan_items(int key) { return key <= 8 ? 4 : 2; }
+inline constexpr int fewest_samples = 1024;
+PPRIM_HOST_DEVICE constexpr int most_samples(int key, bool roomy) { return key <= 8 && roomy ? 4096 : 1024; }
 
 /// The time of the steps that a plan chooses from, in tenths of a pass.
 inline constexpr int pass_cost = 10;
@@ -97,9 +101,7 @@ inline constexpr int copy_cost = 7;
 
 inline constexpr int finish_threads = 512;
 inline constexpr int finish_blocks = 2;
-PPRIM_HOST_DEVICE constexpr int finish_items(int key, int value) {
-  return lesser(16, 144 / (in_registers(key) + greater(value, 4)));
-}
+inline constexpr int finish_capacity = 8192;
 
 /// Where blocks that share a multiprocessor would get less, one block takes it all.
 inline constexpr std::size_t fewest_finish_shared_bytes = std::size_t{72} << 10;

@@ -1,0 +1,108 @@
+// Ranks a block's items by a digit, equal digits in their order. Each warp takes consecutive rows of 32
+// items.
+#pragma once
+
+#include <thrustx/detail/gpu/block.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// One count for each warp and digit, in shared memory. The calls come in the order in which they stand here.
+class digit_counts {
+ public:
+  /// `digits` is a multiple of 32, and at most the number of threads.
+  PPRIM_DEVICE digit_counts(u32* counts, int digits)
+      : counts_(counts), own_(counts + warp_index() * digits), digits_(digits) {}
+
+  PPRIM_DEVICE void clear() const {
+    for (int digit = 0; digit < digits_; digit += warp_size) own_[digit + lane_index()] = 0;
+    hw::sync_warp();
+  }
+
+  PPRIM_DEVICE void count(u32 digit) const { hw::atomic_add(own_ + digit, 1U); }
+
+  /// Turns the counts of the first `warps` warps into starts. Thread `d` passes the count of digit `d` to
+  /// `counted` as early as it can, and gets back the number of items with a lower digit.
+  template <class Counted>
+  PPRIM_DEVICE u32 accumulate(int warps, u32* warp_totals, Counted counted) const {
+    hw::sync_block();
+    const bool has_digit = hw::thread_index() < digits_;
+    u32* const column = counts_ + hw::thread_index();
+    u32 start = 0;
+    if (has_digit) {
+      u32 total = 0;
+      PPRIM_UNROLL(16)
+      for (int warp = 0; warp < warps; ++warp) total += column[warp * digits_];
+      counted(total);
+      start = warp_sums(total) - total;
+      if (lane_index() == warp_size - 1) warp_totals[warp_index()] = start + total;
+    }
+    hw::sync_block();
+    if (has_digit) {
+      start += sum_of_first(warp_totals, warp_index());
+      // Loads go in batches, or each would wait for the store before it.
+      constexpr int batch = 8;
+      u32 next = start;
+      for (int first = 0; first < warps; first += batch) {
+        u32 in_warp[batch];
+        PPRIM_UNROLL()
+        for (int i = 0; i < batch; ++i) in_warp[i] = column[(first + i) * digits_];
+        PPRIM_UNROLL()
+        for (int i = 0; i < batch; ++i) {
+          column[(first + i) * digits_] = next;
+          next += in_warp[i];
+        }
+      }
+    }
+    hw::sync_block();
+    return start;
+  }
+
+  /// For the warp's next row, whose digits have at most `Bits` bits. No atomic is involved, since their order
+  /// is not defined.
+  template <int Bits>
+  [[nodiscard]] PPRIM_DEVICE u32 rank(u32 digit) const {
+    const u32 peers = hw::match_bits<Bits>(digit);
+    const u32 rank = own_[digit] + count_bits(peers & lanes_below());
+    hw::sync_warp();
+    if ((peers & lanes_above()) == 0) own_[digit] = rank + 1;
+    hw::sync_warp();
+    return rank;
+  }
+
+ private:
+  u32* counts_;
+  u32* own_;
+  int digits_;
+};
+
+/// All steps, for items that are read from shared memory. It calls `place(item, rank)` for each, and returns
+/// what `accumulate` does.
+template <int Threads, int Bits, class Digit, class Place>
+PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp_totals, Digit digit_of,
+                                Place place) {
+  // Four rows for each warp at least: fewer warps have fewer counts to add up.
+  const int per_warp = greater(divide_up(count, Threads), 4) * warp_size;
+  const int first = warp_index() * per_warp;
+  const int end = lesser(first + per_warp, count);
+  counts.clear();
+  PPRIM_UNROLL(4)
+  for (int item = first + lane_index(); item < end; item += warp_size) counts.count(digit_of(item));
+  const u32 start = counts.accumulate(divide_up(count, per_warp), warp_totals, [](u32 /*total*/) {});
+
+  // Lanes past the end repeat the last item. They come last in the last row, so they disturb nothing.
+  const auto digit_in = [&](int row_start) { return digit_of(lesser(row_start + lane_index(), count - 1)); };
+  u32 digit = digit_in(first);
+  PPRIM_UNROLL(1)
+  for (int row_start = first; row_start < end; row_start += warp_size) {
+    const u32 next_digit = digit_in(lesser(row_start + warp_size, end - 1));
+    const u32 rank = counts.template rank<Bits>(digit);
+    if (row_start + lane_index() < end) place(row_start + lane_index(), rank);
+    digit = next_digit;
+  }
+  hw::sync_block();
+  return start;
+}
+
+}  // namespace sort
+PPRIM_END_DETAIL
