@@ -29,11 +29,14 @@ set_tests_properties(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_REGU
 
 add_library(simulated_support OBJECT)
 pprim_simulated_sources(simulated_support ${support})
+target_precompile_headers(simulated_support PRIVATE <gtest/gtest.h> <thrust/device_vector.h>
+                          <thrust/system/cuda/execution_policy.h>)
 
 function(add_simulated_tests name shards)
   add_executable(${name})
   pprim_simulated_sources(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE simulated_support)
+  target_precompile_headers(${name} REUSE_FROM simulated_support)
   math(EXPR last_shard "${shards} - 1")
   foreach(shard RANGE ${last_shard})
     add_test(NAME ${name}.${shard} COMMAND ${name})
