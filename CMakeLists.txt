@@ -7,6 +7,7 @@ project(pprim VERSION ${version} DESCRIPTION "A Thrust execution policy with fas
         LANGUAGES CXX)
 
 option(PPRIM_INSTALL "Add pprim's install rules" ${PROJECT_IS_TOP_LEVEL})
+option(PPRIM_BUILD_CUDPP "Build and install libcudpp, even if no other target links it" OFF)
 
 find_package(CUDAToolkit 12 REQUIRED)
 if(NOT TARGET CCCL::CCCL)
@@ -21,6 +22,11 @@ target_link_libraries(pprim INTERFACE CCCL::CCCL CUDA::toolkit)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
+endif()
+
+add_subdirectory(src)
+
+if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(docs/examples)
   if(PPRIM_BUILD_TESTS)
     add_subdirectory(tests)

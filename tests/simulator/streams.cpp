@@ -165,16 +165,32 @@ cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
   });
 }
 
+static cudaError_t ask_capture_status(const stream_state& stream, cudaStreamCaptureStatus* status) {
+  if (capture_blocking(stream) != nullptr) return cudaErrorStreamCaptureImplicit;
+  *status = cudaStreamCaptureStatusNone;
+  if (stream.capturing) {
+    *status =
+        stream.capturing->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+  }
+  return cudaSuccess;
+}
+
 cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {
+  return runtime_call(__func__,
+                      [&](runtime& /*state*/) { return ask_capture_status(find_stream(handle), status); });
+}
+
+cudaError_t cudaStreamGetCaptureInfo(cudaStream_t handle, cudaStreamCaptureStatus* status,
+                                     unsigned long long* id, cudaGraph_t* /*graph*/,
+                                     const cudaGraphNode_t** /*dependencies*/,
+#if CUDART_VERSION >= 13000
+                                     const cudaGraphEdgeData** /*edges*/,
+#endif
+                                     std::size_t* /*dependency_count*/) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
     const stream_state& stream = find_stream(handle);
-    if (capture_blocking(stream) != nullptr) return cudaErrorStreamCaptureImplicit;
-    *status = cudaStreamCaptureStatusNone;
-    if (stream.capturing) {
-      *status =
-          stream.capturing->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
-    }
-    return cudaSuccess;
+    if (stream.capturing && id != nullptr) *id = stream.capturing->id;
+    return ask_capture_status(stream, status);
   });
 }
 

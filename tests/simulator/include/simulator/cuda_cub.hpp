@@ -41,6 +41,18 @@ void run(execution_policy<Derived>& policy, const char* name, std::ptrdiff_t ite
 
 }  // namespace simulated
 
+/// Like the original, it takes no temporary buffer.
+template <class Derived, class In, class Size, class Visit>
+In for_each_n(execution_policy<Derived>& policy, In first, Size count, Visit visit) {
+  cudaError_t status =
+      ::simulator::device::launch_on_host("cuda_cub::for_each_n", cuda_cub::stream(policy), [=] {
+        for (Size i = 0; i < count; ++i) visit(first[i]);
+      });
+  if (status == cudaSuccess) status = cuda_cub::synchronize_optional(policy);
+  cuda_cub::throw_on_error(status, "cuda_cub::for_each_n");
+  return first + count;
+}
+
 #define SIMULATOR_SORT(name)                                                                            \
   template <class Derived, class Keys, class... Rest>                                                   \
   void name(execution_policy<Derived>& policy, Keys first, Keys last, Rest... rest) {                   \

@@ -1,0 +1,2 @@
+/* The other spelling of <cudpp.h>. */
+#include "../cudpp.h"
