@@ -36,7 +36,7 @@ TEST(layouts, name_the_argument_that_they_refuse) {
   EXPECT_TRUE(refuses("segments", [&] { pprim::ranges(none, none, huge, 10); }));
   EXPECT_TRUE(refuses("array_size", [&] { pprim::ranges(none, none, 1, huge); }));
   EXPECT_TRUE(refuses("array_size", [&] { pprim::counted(none, huge); }));
-  EXPECT_TRUE(refuses("n_or_counted", [&] { pprim::head_flags(none, -1); }));
+  EXPECT_TRUE(refuses("n", [&] { pprim::head_flags(none, -1); }));
 }
 
 PPRIM_CARD_SUITE(arguments);

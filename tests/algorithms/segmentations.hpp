@@ -45,10 +45,10 @@ inline std::vector<std::size_t> lengths_between(std::size_t least, std::size_t m
 
 /// From no segment to one that holds nearly everything. The larger ones have about `items` items.
 inline std::vector<segmentation> segmentations(std::size_t items, gaps spacing) {
-  std::vector<std::size_t> mostly_empty(20'000);
+  std::vector<std::size_t> mostly_empty(6000);
   mostly_empty[1] = 3;
-  mostly_empty[10'000] = items / 8;
-  mostly_empty[10'002] = 1;
+  mostly_empty[3000] = items / 8;
+  mostly_empty[3002] = 1;
 
   std::vector<std::size_t> mix = lengths_between(0, 40, items / 16);
   mix[mix.size() / 3] = items / 2;

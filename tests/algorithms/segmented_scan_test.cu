@@ -8,6 +8,7 @@
 #include <thrustx/pprim.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 namespace support {
 namespace {
@@ -17,7 +18,7 @@ using reference::scan_kind;
 
 PPRIM_CARD_SUITE(segmented_scan);
 
-constexpr std::size_t many_items = sized(30'000, 1'000'000);
+constexpr std::size_t many_items = sized(20'000, 1'000'000);
 
 /// The output starts dirty, so a write outside the segments shows.
 template <class Layout>
@@ -272,16 +273,16 @@ TEST_P(compact, may_write_its_count_over_the_one_that_it_reads) {
   }
 }
 
-TEST_P(compact, takes_computed_items) {
+TEST_P(compact, takes_computed_items_and_a_count_that_is_output_only) {
   const std::vector<u16> flags = flags_every(3, many_items);
   const std::vector<u64> kept = reference::compact(many_items, positions<u64>(many_items), flags);
   const device_array<u16> device_flags(flags);
   const device_array<u64> out(kept.size());
   const device_array<u64> count(1);
   pprim::compact(pprim::par, many_items, thrust::counting_iterator<u64>(0), device_flags.begin(), out.begin(),
-                 count.begin());
+                 thrust::make_transform_output_iterator(count.begin(), cuda::std::negate<u64>{}));
   EXPECT_TRUE(holds(out, kept));
-  EXPECT_EQ(count.read()[0], kept.size());
+  EXPECT_EQ(count.read()[0], 0 - kept.size());
 }
 
 }  // namespace

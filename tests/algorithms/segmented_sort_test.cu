@@ -11,6 +11,7 @@
 
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
 
 namespace support {
 namespace {
@@ -235,14 +236,14 @@ struct scrambled {
   }
 };
 
-TEST_P(argsort, takes_computed_keys_and_wide_indices) {
+TEST_P(argsort, takes_computed_keys_and_indices_that_are_output_only) {
   const std::size_t n = sort_size(sort_method::one_launch, sizeof(float), sizeof(u32));
   std::vector<float> keys(n);
   for (u32 i = 0; i < n; ++i) keys[i] = scrambled{}(i);
   const auto first = thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), scrambled{});
   const device_array<std::int64_t> indices(n);
-  pprim::argsort(pprim::par, first, first + static_cast<std::ptrdiff_t>(n), indices.begin(),
-                 thrust::greater<>{});
+  const auto output = thrust::make_transform_output_iterator(indices.begin(), cuda::std::identity{});
+  pprim::argsort(pprim::par, first, first + static_cast<std::ptrdiff_t>(n), output, thrust::greater<>{});
   EXPECT_TRUE(reference::is_sorted_order(whole(n), keys, indices.read(), descending));
 }
 

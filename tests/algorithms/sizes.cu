@@ -57,8 +57,9 @@ sort::deal_limits limits_for(std::size_t key_bytes, std::size_t value_bytes) {
 
 /// The longest segment that is sorted in shared memory.
 std::size_t short_segment_capacity() {
-  return sort::short_segments_kernel<word_pairs>::capacity_within(
-      sort::footprint<word_pairs>::finish_shared_bytes(current_device()));
+  return sort::short_segments_kernel<word_pairs>::room_within(
+             sort::footprint<word_pairs>::finish_shared_bytes(current_device()))
+      .capacity;
 }
 
 struct sample_at {
@@ -145,7 +146,8 @@ std::vector<std::size_t> next_sample(std::size_t size) {
   const int bits = size <= limits.one_launch
                        ? limits.deal_of(static_cast<std::uint32_t>(size)).sample_bits
                        : sort::index_bits(std::clamp(static_cast<int>(size / sort::tuning::items_per_sample),
-                                                     plan::threads, plan::threads * plan::items));
+                                                     sort::tuning::fewest_samples,
+                                                     plan::most_samples_on(current_device())));
   const support::device_array<std::size_t> sample(std::size_t{1} << bits);
   thrust::tabulate(thrust::device, sample.begin(), sample.end(),
                    sample_at{bits, size, sort::next_sample_seed() + 1});

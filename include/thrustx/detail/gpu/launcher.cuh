@@ -59,6 +59,12 @@ inline loaded_kernel& load_kernel(registry<loaded_kernel>& by_context, const voi
   return by_context.find_or_add(device.context->id, [&] { return loaded_kernel(address, threads, device); });
 }
 
+// nvcc warns of hiding a function that a type in an anonymous namespace has hidden already.
+#ifdef __NVCC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1407
+#endif
+
 /// A `Kernel` is a function object that is copied as bytes, with the constants `threads` and `min_blocks`.
 /// Making the launcher loads it, which may fail, so a call makes all its launchers before its first launch.
 template <class Kernel>
@@ -91,5 +97,9 @@ class launcher {
   cudaError_t (*launch_)(const Kernel&, int, std::size_t, cudaStream_t, bool);
   loaded_kernel* loaded_ = nullptr;
 };
+
+#ifdef __NVCC__
+#pragma nv_diagnostic pop
+#endif
 
 PPRIM_END_DETAIL

@@ -29,10 +29,20 @@ inline std::size_t checked_bytes(std::size_t bytes) {
   return bytes;
 }
 
+/// What `Iterator` writes. One that is output only has no value type, and takes the whole number.
+template <class Iterator, class = void>
+struct written {
+  using type = std::size_t;
+};
+template <class Iterator>
+struct written<Iterator, std::void_t<value_of<Iterator>>> {
+  using type = value_of<Iterator>;
+};
+
 /// The integers that `Iterator` writes must reach `largest`.
 template <class Iterator>
 void check_holds([[maybe_unused]] std::size_t largest, [[maybe_unused]] const char* argument) {
-  using integer = value_of<Iterator>;
+  using integer = typename written<Iterator>::type;
   if constexpr (std::is_integral_v<integer> && sizeof(integer) < sizeof(std::size_t)) {
     if (largest > static_cast<std::size_t>(std::numeric_limits<integer>::max())) {
       refuse(argument, "has a type too narrow for " + std::to_string(largest));

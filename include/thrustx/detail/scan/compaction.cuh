@@ -64,7 +64,7 @@ struct compaction {
     for (int i = lane_index(); i < kept; i += warp_size) out[before.sum + i] = staged[i];
   }
 
-  PPRIM_DEVICE void report(const carry<u64>& total) { count[0] = static_cast<value_of<Count>>(total.sum); }
+  PPRIM_DEVICE void report(const carry<u64>& total) { count[0] = total.sum; }
 
  private:
   PPRIM_DEVICE static item* items(const slice& mine) {
