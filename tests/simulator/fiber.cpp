@@ -8,6 +8,14 @@
 #include "fault.hpp"
 #include "sanitizer.hpp"
 
+// Not inlining is too little for GCC: it would see that a switch uses few registers, and let its callers keep
+// values in the others, which the next fiber then overwrites.
+#if __has_cpp_attribute(gnu::noipa)
+#define SIMULATOR_SWITCHES_STACKS [[gnu::noipa, gnu::no_sanitize_address]]
+#else
+#define SIMULATOR_SWITCHES_STACKS [[gnu::noinline, gnu::no_sanitize_address]]
+#endif
+
 namespace simulator {
 namespace {
 
@@ -34,9 +42,7 @@ std::byte* arena() {
 }
 
 // __builtin_longjmp may not stand in the function that calls __builtin_setjmp.
-[[gnu::noinline, gnu::no_sanitize_address]] void resume(fiber& to) {
-  __builtin_longjmp(to.resume_point.data(), 1);
-}
+SIMULATOR_SWITCHES_STACKS void resume(fiber& to) { __builtin_longjmp(to.resume_point.data(), 1); }
 
 void begin_fiber() {
   void (*const body)() = next_body;
@@ -44,7 +50,7 @@ void begin_fiber() {
   body();
 }
 
-[[gnu::noinline, gnu::no_sanitize_address]] void run_until_suspended(const ucontext_t& context) {
+SIMULATOR_SWITCHES_STACKS void run_until_suspended(const ucontext_t& context) {
   if (__builtin_setjmp(maker.resume_point.data()) == 0) setcontext(&context);
 }
 
@@ -80,7 +86,7 @@ fiber& pooled_fiber(int index, void (*body)()) {
   return fibers[index];
 }
 
-[[gnu::noinline, gnu::no_sanitize_address]] void switch_fiber(fiber& from, fiber& to) {
+SIMULATOR_SWITCHES_STACKS void switch_fiber(fiber& from, fiber& to) {
   if (__builtin_setjmp(from.resume_point.data()) == 0) resume(to);
 }
 
