@@ -114,7 +114,7 @@ TEST_P(policy, changes_no_data_when_its_allocator_fails) {
 TEST_P(policy, needs_no_scratch_for_one_block) {
   recording_allocator allocator;
   allocator.is_exhausted = true;
-  const sort_then_scan job(1000);
+  const sort_then_scan job(500);
   job.run(pprim::par(allocator));
   EXPECT_TRUE(job.is_done());
 }

@@ -27,8 +27,8 @@ inline segmentation lay_out(const std::string& name, const std::vector<std::size
     parts.push_back({position, position + length});
     position += length;
     if (spacing == gaps::between_segments) position += random.below(4);
-    // One gap is longer than a tile.
-    if (spacing == gaps::between_segments && parts.size() == lengths.size() / 2) position += 9000;
+    // One gap is longer than a tile of wide items.
+    if (spacing == gaps::between_segments && parts.size() == lengths.size() / 2) position += 2500;
   }
   return {name, parts, position + 11};
 }

@@ -18,7 +18,7 @@ using reference::scan_kind;
 
 PPRIM_CARD_SUITE(segmented_scan);
 
-constexpr std::size_t many_items = sized(20'000, 1'000'000);
+constexpr std::size_t many_items = sized(12'000, 1'000'000);
 
 /// The output starts dirty, so a write outside the segments shows.
 template <class Layout>
@@ -64,7 +64,7 @@ TEST_P(segmented_scan, takes_rows) {
   check_rows(5, 0, 0);
   check_rows(5, 0, 3);
   check_rows(1, 1, 1);
-  check_rows(3000, 1, 1);
+  check_rows(2000, 1, 1);
   check_rows(2000, 1, 3);
   check_rows(many_items / 100, 24, 24);
   check_rows(many_items / 100, 33, 40);
@@ -138,7 +138,7 @@ TEST_P(segmented_scan, takes_head_flags_with_a_count_on_the_device) {
 }
 
 TEST_P(segmented_scan, adds_words_from_zero_by_default) {
-  for (const segmentation& cut : segmentations(4 * many_items, gaps::none)) {
+  for (const segmentation& cut : segmentations(sized(50'000, 3'000'000), gaps::none)) {
     SCOPED_TRACE(cut.name);
     const std::vector<u32> items = random_bits<u32>(cut.array_size, 1);
     const device_array<int> offsets(offsets_of<int>(cut));

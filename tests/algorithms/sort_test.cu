@@ -121,7 +121,7 @@ TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
     const std::size_t n = sort_size(method, sizeof(u32), sizeof(u32));
     for (const std::size_t place :
          {std::size_t{1}, std::size_t{32}, std::size_t{1024}, n / 8192 * 8192, n - 1}) {
-      if (place == 0) continue;
+      if (place == 0 || place >= n) continue;
       SCOPED_TRACE(place);
       std::vector<u32> keys = positions<u32>(n);
       std::swap(keys[place - 1], keys[place]);
