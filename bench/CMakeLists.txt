@@ -7,8 +7,8 @@ FetchContent_Declare(
   SYSTEM FIND_PACKAGE_ARGS 1.7.1 CONFIG)
 FetchContent_MakeAvailable(benchmark)
 
-# A part is compiled once, however many programs link it. Only the files named pprim.cu, segmented_pprim.cu
-# and fallback/rows.cu include the engines, so a change to an engine leaves the peers alone.
+# A part is compiled once, however many programs link it. Only the files named pprim.cu, segmented_pprim.cu,
+# fallback/rows.cu and cudpp/rows.cu include the engines, so a change to an engine leaves the peers alone.
 function(add_bench_part name)
   add_library(bench_${name} OBJECT ${ARGN})
   target_include_directories(bench_${name} PRIVATE .)
@@ -23,9 +23,12 @@ add_bench_part(sort sort/data.cu sort/peers.cu sort/pprim.cu sort/rows.cpp)
 add_bench_part(many many/segmented_peers.cu many/segmented_pprim.cu many/segmented_rows.cpp
                many/streams_rows.cu)
 add_bench_part(rest fallback/rows.cu memory/rows.cpp)
+add_bench_part(cudpp cudpp/rows.cu)
+target_link_libraries(bench_cudpp PUBLIC pprim::cudpp)
 
 add_executable(pprim_bench)
-target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_sort bench_many bench_rest)
+target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_sort bench_many bench_rest
+                                          bench_cudpp)
 add_custom_target(run_bench COMMAND pprim_bench USES_TERMINAL)
 
 # Some of the rows alone, for a quick rebuild while tuning.
@@ -37,3 +40,4 @@ endfunction()
 add_partial_bench(scan bench_scan)
 add_partial_bench(sort bench_sort)
 add_partial_bench(many bench_scan bench_sort bench_many)
+add_partial_bench(cudpp bench_scan bench_sort bench_cudpp)

@@ -48,3 +48,5 @@ endfunction()
 add_simulated_tests(simulated_algorithms 4 ${algorithms})
 add_simulated_tests(simulated_runtime 1 ${runtime})
 add_simulated_tests(simulator_tests 1 ${simulator})
+
+add_subdirectory(cudpp)

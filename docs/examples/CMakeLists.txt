@@ -19,6 +19,23 @@ foreach(source IN LISTS examples)
   endif()
 endforeach()
 
+# The example for libcudpp is C99, and sees neither nvcc nor pprim's C++ headers.
+if(PPRIM_BUILD_TESTS)
+  enable_language(C)
+  add_executable(cudpp_streams cudpp_streams.c)
+  target_link_libraries(cudpp_streams PRIVATE pprim::cudpp CUDA::cudart_static pprim_warnings)
+  add_test(NAME cudpp_streams COMMAND cudpp_streams)
+  set_tests_properties(cudpp_streams PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_RETURN_CODE 77)
+
+  add_executable(simulated_cudpp_streams cudpp_streams.c)
+  target_link_libraries(simulated_cudpp_streams PRIVATE simulated_cudpp pprim_on_simulator)
+  add_dependencies(simulated simulated_cudpp_streams)
+  add_test(NAME simulated_cudpp_streams COMMAND simulated_cudpp_streams)
+  set_tests_properties(simulated_cudpp_streams PROPERTIES LABELS simulator)
+
+  set_target_properties(cudpp_streams simulated_cudpp_streams PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+endif()
+
 if(PPRIM_HAS_GPU)
   add_custom_target(run_demo COMMAND cell_list USES_TERMINAL)
 else()
