@@ -82,9 +82,10 @@ TEST_P(scan, takes_items_of_hundreds_of_bytes) {
 /// Neither trivial to construct nor to copy.
 class tally {
  public:
-  __host__ __device__ tally() {}  // NOLINT(modernize-use-equals-default)
-  __host__ __device__ tally(const tally& other)
-      : count_(other.count_) {}  // NOLINT(modernize-use-equals-default)
+  // NOLINTBEGIN(modernize-use-equals-default)
+  __host__ __device__ tally() {}
+  __host__ __device__ tally(const tally& other) : count_(other.count_) {}
+  // NOLINTEND(modernize-use-equals-default)
   tally& operator=(const tally&) = default;
   __host__ __device__ tally operator+(const tally& other) const {
     tally sum;

@@ -8,6 +8,7 @@
 #define SHARED_INSTANCE extern template
 #endif
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define SHARED_KERNEL(...)                                       \
   SHARED_INSTANCE const void* hw::kernel_address<__VA_ARGS__>(); \
   SHARED_INSTANCE cudaError_t hw::launch(const __VA_ARGS__&, int, std::size_t, cudaStream_t, bool)
@@ -23,6 +24,7 @@
   SHARED_KERNEL_FOR_PAIRS(one_launch, Key, Value);    \
   SHARED_KERNEL_FOR_PAIRS(passes_kernel, Key, Value); \
   SHARED_KERNEL_FOR_PAIRS(finish_kernel, Key, Value)
+// NOLINTEND(bugprone-macro-parentheses)
 
 PPRIM_BEGIN_DETAIL
 

@@ -2,7 +2,8 @@
 
 #include "cuda_handles.hpp"
 
-#ifdef PPRIM_SIMULATOR
+#if defined(PPRIM_SIMULATOR) && defined(__SANITIZE_ADDRESS__)
+#define POISONS_GUARD_BANDS
 #include <sanitizer/asan_interface.h>
 #endif
 
@@ -64,7 +65,7 @@ void guarded_bytes::read(void* to) const {
 }
 
 void guarded_bytes::allow_guard_access([[maybe_unused]] bool allowed) const {
-#ifdef PPRIM_SIMULATOR
+#ifdef POISONS_GUARD_BANDS
   if (allowed) {
     ASAN_UNPOISON_MEMORY_REGION(allocation_, front_ + bytes_ + guard_bytes);
   } else {
