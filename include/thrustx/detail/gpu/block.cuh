@@ -58,6 +58,33 @@ PPRIM_DEVICE Word block_union(Word mine, Word* per_warp) {
   return warp_union(per_warp[lane_index() % (Threads / warp_size)]);
 }
 
+/// Calls `use(item, fetch(item))` for this thread's items below `count`, which are `Threads` apart. It
+/// fetches a batch before it uses any, so that their latencies overlap.
+template <int Threads, int Batch, class Fetch, class Use>
+PPRIM_DEVICE void for_each_in_batches(int count, Fetch fetch, Use use) {
+  int first = hw::thread_index();
+  PPRIM_UNROLL(1)
+  for (; first + (Batch - 1) * Threads < count; first += Batch * Threads) {
+    decltype(fetch(0)) fetched[Batch];
+    PPRIM_UNROLL()
+    for (int i = 0; i < Batch; ++i) fetched[i] = fetch(first + i * Threads);
+    PPRIM_UNROLL()
+    for (int i = 0; i < Batch; ++i) use(first + i * Threads, fetched[i]);
+  }
+  const int left = count - first;
+  decltype(fetch(0)) fetched[Batch - 1] = {};
+  PPRIM_UNROLL()
+  for (int i = 0; i < Batch - 1; ++i) {
+    if (i * Threads >= left) break;
+    fetched[i] = fetch(first + i * Threads);
+  }
+  PPRIM_UNROLL()
+  for (int i = 0; i < Batch - 1; ++i) {
+    if (i * Threads >= left) break;
+    use(first + i * Threads, fetched[i]);
+  }
+}
+
 /// Hands thread 0's ticket to all threads. `slots` is two words of shared memory, used in turn, so that one
 /// barrier is enough. The draw can come early, to hide its round trip.
 class ticket_taker {
@@ -65,7 +92,7 @@ class ticket_taker {
   PPRIM_DEVICE ticket_taker(u32* counter, u32* slots) : counter_(counter), slots_(slots) {}
 
   PPRIM_DEVICE void draw() {
-    if (hw::thread_index() == 0) drawn_ = hw::atomic_add(counter_, 1U);
+    if (hw::thread_index() == 0) drawn_ = hw::draw_ticket(counter_);
   }
 
   PPRIM_DEVICE u32 take() {

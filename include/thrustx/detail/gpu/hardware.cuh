@@ -62,6 +62,7 @@ template <int Bits>
 PPRIM_DEVICE u32 match_bits(u32 word) {
   // A ballot for each bit beats the match instruction, whose time grows with the number of distinct words.
   // It negates by a multiplication and joins three words at once, since the logic unit is the bottleneck.
+  // Bits are tested four at a time: with more, the assembler can run out of predicates and give up.
   u32 minus_one = 0;  // in a form that the assembler cannot fold
   asm("{.reg .b32 a, b; mov.b32 a, %%lanemask_le; mov.b32 b, %%lanemask_gt; or.b32 %0, a, b;}"
       : "=r"(minus_one));
@@ -72,7 +73,7 @@ PPRIM_DEVICE u32 match_bits(u32 word) {
         "{.reg .pred p; and.b32 %0, %1, %2; setp.ne.u32 p, %0, 0;"
         "vote.sync.ballot.b32 %0, p, 0xffffffff; @p mad.lo.s32 %0, %0, %3, %3;}"
         : "=r"(differing[bit])
-        : "r"(word), "r"(1U << bit), "r"(minus_one));
+        : "r"(word >> (bit & ~3)), "r"(1U << bit % 4), "r"(minus_one));
   }
   PPRIM_UNROLL()
   for (int bit = 1; bit < Bits; bit += 2) {
@@ -117,6 +118,9 @@ template <class Word>
 PPRIM_DEVICE Word atomic_min(Word* word, Word operand) {
   return atomicMin(word, operand);
 }
+
+/// Adds 1, in global memory. Unlike `atomic_add`, it does not make the thread wait until it uses the result.
+PPRIM_DEVICE u32 draw_ticket(u32* counter) { return atomicInc(counter, ~0U); }
 
 // Messages between blocks, in global memory.
 

@@ -65,11 +65,11 @@ PPRIM_DEVICE T warp_sums(T mine) {
 
 /// The first index from `low` to `high` at which `is_past` holds, or `high`. It looks at 32 indices at once,
 /// and ends with an index in that range even if `is_past` is not monotone.
-template <class Predicate>
-PPRIM_DEVICE std::size_t warp_search(std::size_t low, std::size_t high, Predicate is_past) {
+template <class Index, class Predicate>
+PPRIM_DEVICE Index warp_search(Index low, Index high, Predicate is_past) {
   while (low < high) {
-    const std::size_t stride = divide_up(high - low, warp_size);
-    const std::size_t probe = low + stride * (lane_index() + 1) - 1;
+    const Index stride = (high - low + warp_size - 1) >> 5;
+    const Index probe = low + stride * (lane_index() + 1) - 1;
     const u32 past = hw::ballot(probe >= high || is_past(probe));
     if (past == 0) return high;
     low += stride * lowest_bit(past);

@@ -25,7 +25,8 @@ class board {
   };
 
   static scratch_need need(std::size_t tiles) {
-    return {1, tiles * words_per_tile, sum_in_words ? 0 : tiles * sizeof(Sum)};
+    return {1, round_up(tiles, tuning::tiles_per_group) * words_per_tile,
+            sum_in_words ? 0 : tiles * sizeof(Sum)};
   }
 
   explicit board(const scratch_lease& lease)
@@ -39,18 +40,18 @@ class board {
     if constexpr (sum_in_words) {
       const words_of<Sum> sum(total.sum);
       PPRIM_UNROLL()
-      for (int i = 0; i < words_per_tile; ++i) hw::post(words_at(tile) + i, tag | sum.word[i]);
+      for (int i = 0; i < words_per_tile; ++i) hw::post(word_at(tile, i), tag | sum.word[i]);
     } else {
       memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(Sum));
       hw::fence();
-      hw::post(words_at(tile), tag);
+      hw::post(word_at(tile, 0), tag);
     }
   }
 
   [[nodiscard]] PPRIM_DEVICE entry look(u32 tile) const {
     entry seen;
     PPRIM_UNROLL()
-    for (int i = 0; i < words_per_tile; ++i) seen.word[i] = hw::peek(words_at(tile) + i);
+    for (int i = 0; i < words_per_tile; ++i) seen.word[i] = hw::peek(word_at(tile, i));
     return seen;
   }
 
@@ -75,8 +76,10 @@ class board {
   }
 
  private:
-  [[nodiscard]] PPRIM_DEVICE u64* words_at(u32 tile) const {
-    return words_ + std::size_t{tile} * words_per_tile;
+  // A group's first words lie together, then its second ones, so that a warp reads whole lines.
+  [[nodiscard]] PPRIM_DEVICE u64* word_at(u32 tile, int word) const {
+    constexpr u32 group = tuning::tiles_per_group;
+    return words_ + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
   }
 
   [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
@@ -101,12 +104,35 @@ class board_reader {
  public:
   static constexpr int groups_per_round = Warps * groups_per_warp;
 
+  /// The entries that one thread joins in one round.
+  struct glance {
+    typename board<Sum>::entry seen[groups_per_warp] = {};
+  };
+
+  /// Starts the loads for the next round. Whatever runs before their use hides the round trip.
+  [[nodiscard]] PPRIM_DEVICE glance look(u32 tile, const board<Sum>& posted) const {
+    glance entries;
+    PPRIM_UNROLL()
+    for (int turn = 0; turn < groups_per_warp; ++turn) {
+      if (tile_of(turn) < tile) entries.seen[turn] = posted.look(tile_of(turn));
+    }
+    return entries;
+  }
+
   /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
   /// for `groups_per_round` carries; a block barrier must lie between two calls.
   template <class Op>
-  PPRIM_DEVICE carry<Sum> before(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) {
-    for (;;) {
-      join_groups(tile, posted, op, groups);
+  PPRIM_DEVICE carry<Sum> before(u32 tile, glance entries, const board<Sum>& posted, Op& op,
+                                 carry<Sum>* groups) {
+    for (;; entries = look(tile, posted)) {
+      PPRIM_UNROLL()
+      for (int turn = 0; turn < groups_per_warp; ++turn) {
+        if (tile_of(turn) - lane_index() >= tile) break;
+        carry<Sum> mine;
+        if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), entries.seen[turn]);
+        mine = join_lanes(op, mine);
+        if (lane_index() == warp_size - 1) groups[turn * Warps + warp_index()] = mine;
+      }
       hw::sync_block();
       const int whole =
           static_cast<int>(lesser<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
@@ -119,24 +145,8 @@ class board_reader {
   }
 
  private:
-  template <class Op>
-  PPRIM_DEVICE void join_groups(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) const {
-    const auto tile_of = [&](int turn) {
-      return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
-    };
-    typename board<Sum>::entry seen[groups_per_warp] = {};
-    PPRIM_UNROLL()
-    for (int turn = 0; turn < groups_per_warp; ++turn) {
-      if (tile_of(turn) < tile) seen[turn] = posted.look(tile_of(turn));
-    }
-    PPRIM_UNROLL()
-    for (int turn = 0; turn < groups_per_warp; ++turn) {
-      if (tile_of(turn) - lane_index() >= tile) break;
-      carry<Sum> mine;
-      if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), seen[turn]);
-      mine = join_lanes(op, mine);
-      if (lane_index() == warp_size - 1) groups[turn * Warps + warp_index()] = mine;
-    }
+  [[nodiscard]] PPRIM_DEVICE u32 tile_of(int turn) const {
+    return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
   }
 
   carry<Sum> joined_;

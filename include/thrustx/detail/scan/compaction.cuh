@@ -33,7 +33,8 @@ struct compaction {
     if constexpr (is_plain_pointer_v<In>) prefetch(in + next.first, next.count);
   }
 
-  PPRIM_DEVICE carry<u64> digest(const slice& mine) {
+  // Returns the flags of the items `32 * row + lane`.
+  PPRIM_DEVICE u32 load(const slice& mine) {
     item* const staged = items(mine);
     u32 column = 0;
     for_each_loaded<sizeof(value_of<Flags>)>(
@@ -43,7 +44,12 @@ struct compaction {
         mine.count, [&](int i) { return read(in, mine.first() + i); },
         [&](int i, const item& loaded) { staged[i] = loaded; });
 
-    // Close the holes, row by row.
+    return column;
+  }
+
+  // Closes the holes, row by row.
+  PPRIM_DEVICE static carry<u64> digest(const slice& mine, u32 column) {
+    item* const staged = items(mine);
     int kept = 0;
     for (int row = 0; row * warp_size < mine.count; ++row) {
       const bool keep = (column >> row & 1) != 0;

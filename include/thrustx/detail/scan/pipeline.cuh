@@ -10,8 +10,9 @@
 //   notes                words of shared memory for each slice
 //   open()               all threads: returns the walk
 //   request(tile)        one thread: may start loading
-//   digest(slice)        each warp: returns the slice's carry in the last lane
-//   store(slice, carry)  each warp, with the carry of all items before
+//   load(slice)          each warp that has items: waits for them, and returns a word of marks in each lane
+//   digest(slice, marks) each such warp: returns the slice's carry in the last lane
+//   store(slice, carry)  each such warp, with the carry of all items before
 //   reports_total        whether one thread gets report(carry of all items), after all blocks have opened
 #pragma once
 
@@ -88,9 +89,15 @@ struct pipeline {
       const u32 ticket = shared().tickets[turn % stages];
       if (leads && newest < tiles) newest = draw(1);
 
-      // Digest the tile that lands, and post its carry.
+      // Digest the tile that lands, and post its carry. Meanwhile, fetch the carries that the tile before it
+      // needs.
+      const slice landing = slice_at(items, per_thread, ticket, turn);
+      const u32 marks = landing.count > 0 ? job.load(landing) : 0;
+#ifndef LAB_LATE
+      const auto entries = progress.look(held, posted);
+#endif
       if (ticket < tiles) {
-        const carry<sum> total = job.digest(slice_at(items, per_thread, ticket, turn));
+        const carry<sum> total = landing.count > 0 ? job.digest(landing, marks) : carry<sum>{};
         if (lane_index() == warp_size - 1) slice_carries(turn)[warp_index()] = total;
         hw::sync_block();
         if (hw::thread_index() == threads - 1 && next_ticket != nullptr) {
@@ -100,10 +107,14 @@ struct pipeline {
 
       // Store the tile before it.
       if (turn > 0) {
+#ifdef LAB_LATE
+        const auto entries = progress.look(held, posted);
+#endif
         const carry<sum> in_tile = join_all(job.op, carry<sum>{}, slice_carries(turn - 1), warp_index());
         const carry<sum> before =
-            held == 0 ? carry<sum>{} : progress.before(held, posted, job.op, shared().groups);
-        job.store(slice_at(items, per_thread, held, turn - 1), join(job.op, before, in_tile));
+            held == 0 ? carry<sum>{} : progress.before(held, entries, posted, job.op, shared().groups);
+        const slice leaving = slice_at(items, per_thread, held, turn - 1);
+        if (leaving.count > 0) job.store(leaving, join(job.op, before, in_tile));
       }
       if (ticket >= tiles) return leave(ticket, tiles, progress);
       held = ticket;
@@ -121,7 +132,7 @@ struct pipeline {
   PPRIM_DEVICE static carry<sum>* slice_carries(u32 turn) { return shared().slice_carries[turn % stages]; }
 
   [[nodiscard]] PPRIM_DEVICE u32 draw(u32 when_alone) const {
-    return next_ticket != nullptr ? hw::atomic_add(next_ticket, 1U) : when_alone;
+    return next_ticket != nullptr ? hw::draw_ticket(next_ticket) : when_alone;
   }
 
   [[nodiscard]] PPRIM_DEVICE tile tile_at(const walk& items, int per_thread, u32 ticket, u32 turn) const {
@@ -147,9 +158,10 @@ struct pipeline {
     if (hw::thread_index() == 0 && next_ticket != nullptr) hw::post(next_ticket, 0U);
     if constexpr (Job::reports_total) {
       hw::sync_block();
-      const carry<sum> total = next_ticket != nullptr
-                                   ? progress.before(tiles, posted, job.op, shared().groups)
-                                   : join_all(job.op, carry<sum>{}, slice_carries(0), tiles == 0 ? 0 : warps);
+      const carry<sum> total =
+          next_ticket != nullptr
+              ? progress.before(tiles, progress.look(tiles, posted), posted, job.op, shared().groups)
+              : join_all(job.op, carry<sum>{}, slice_carries(0), tiles == 0 ? 0 : warps);
       if (hw::thread_index() == 0) job.report(total);
     }
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/scan/carry.cuh>
+#include <thrustx/detail/scan/segments.cuh>
 #include <thrustx/detail/scan/staged_input.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -42,7 +43,15 @@ struct write_items {
 
   template <class Segments, class Results>
   PPRIM_DEVICE void store(const slice& mine, Segments& segments, const Results& results) {
-    const auto position = segments.positions(mine);
+    if constexpr (std::is_same_v<Segments, row_segments>) {
+      if (segments.is_dense()) return store_at(gapless::positions(mine), mine, segments, results);
+    }
+    store_at(segments.positions(mine), mine, segments, results);
+  }
+
+  template <class Position, class Segments, class Results>
+  PPRIM_DEVICE void store_at(Position position, const slice& mine, Segments& segments,
+                             const Results& results) {
     int item = lane_index();
     // A short first row lets all further rows start on a line of the cache.
     if constexpr (std::is_pointer_v<Out>) {
@@ -104,12 +113,16 @@ struct running_sums {
     segments.request(next);
   }
 
-  PPRIM_DEVICE carry<Sum> digest(const slice& mine) {
-    if (mine.count == 0) return {};
+  PPRIM_DEVICE u32 load(const slice& mine) {
+    const u32 tails = segments.tails(mine);
+    input.fill(mine, segments);
+    return tails;
+  }
+
+  PPRIM_DEVICE carry<Sum> digest(const slice& mine, u32 tails) {
     const int first = lane_index() * mine.per_thread;
     const int count = clamp(mine.count - first, 0, mine.per_thread);
-    const u32 tails = segments.tails(mine) & low_bits(lesser(count, 32));
-    input.fill(mine, segments);
+    tails &= low_bits(lesser(count, warp_size));
     Sum* const own = input.items(mine, segments) + first;
 
     const carry<Sum> through = join_lanes(op, carry_of(own, count, tails));
@@ -124,7 +137,6 @@ struct running_sums {
   }
 
   PPRIM_DEVICE void store(const slice& mine, carry<Sum> before) {
-    if (mine.count == 0) return;
     before = with_init(before);
     const int open_items = Segments::has_tails ? static_cast<int>(mine.notes[notes - 1]) : mine.count;
     writer.store(mine, segments,

@@ -65,9 +65,7 @@ struct big_segments {
 
   /// For whole warps.
   [[nodiscard]] PPRIM_DEVICE u32 entry_of(u32 tile) const {
-    return static_cast<u32>(
-               warp_search(1, size(), [&](std::size_t entry) { return entries[entry].first_tile > tile; })) -
-           1;
+    return warp_search(1U, size(), [&](u32 entry) { return entries[entry].first_tile > tile; }) - 1;
   }
 
   /// Shares all items out evenly over the grid, and calls `visit(entry, from, to)` for each segment's part of

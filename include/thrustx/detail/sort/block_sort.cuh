@@ -49,14 +49,14 @@ class block_sort {
     ordered least[warps];
     ordered least_inverted[warps];
     ordered differing[warps];
-    u32 kept[warps];
+
     u32 warp_totals[warps];
     u32 comparisons[warps];
     u32 before_bins[4];  // the last is 0, the end of the bin before the first
   };
 
  public:
-  /// What `fill` found.
+  /// No ordered key is below `least`, or more than `range` above it.
   struct contents {
     int count;
     ordered least;
@@ -82,60 +82,50 @@ class block_sort {
     return {keys, Types::values_at(keys + room_.capacity)};
   }
 
-  /// Takes item `i` from `from` at `position(i)`, for `i` below `count`. Only a leading part of them may be
-  /// wanted: those for whose ordered key `is_wanted` holds. A block barrier must lie between this and the
-  /// last sort.
-  template <class Position, class Wanted>
-  PPRIM_DEVICE contents fill(const pairs<Types>& from, int count, Position position, Wanted is_wanted) const {
+  /// Takes the `pairs::pair` that `fetch(item)` returns, for each item below `count`. A block barrier must
+  /// lie between this and the last sort.
+  template <class Fetch>
+  PPRIM_DEVICE contents fill(int count, Fetch fetch) const {
     ordered least = ~ordered{0};
     ordered greatest = 0;
-    u32 kept = 0;
-    PPRIM_UNROLL(1)
-    for (int first = hw::thread_index(); first < count; first += Types::batch * Threads) {
-      load_batch<Threads>(from, first, count, position, [&](int item, key own_key, value own_value) {
-        items().put(item, own_key, own_value);
-        if (const ordered own = codec_(own_key); is_wanted(own)) {
-          least = lesser(least, own);
-          greatest = greater(greatest, own);
-          ++kept;
-        }
-      });
-    }
-
-    PPRIM_UNROLL(1)
-    for (int quad = hw::thread_index(); quad < bin_quads(count); quad += Threads) quads()[quad] = {};
+    for_each_in_batches<Threads, Types::batch>(count, fetch, [&](int item, const auto& own) {
+      items().put(item, own.key, own.value);
+      least = lesser(least, codec_(own.key));
+      greatest = greater(greatest, codec_(own.key));
+    });
+    clear_bins(count);
     least = warp_least(least);
     greatest = warp_least(~greatest);
-    kept = hw::warp_add(kept);
     if (lane_index() == 0) {
       head().least[warp_index()] = least;
       head().least_inverted[warp_index()] = greatest;
-      head().kept[warp_index()] = kept;
     }
-    if (hw::thread_index() == 0) head().before_bins[3] = 0;
     hw::sync_block();
     least = warp_least(head().least[lane_index() % warps]);
-    greatest = ~warp_least(head().least_inverted[lane_index() % warps]);
-    return {static_cast<int>(sum_of_first(head().kept, warps)), least, greatest - least};
+    return {count, least, ~warp_least(head().least_inverted[lane_index() % warps]) - least};
   }
 
-  template <class Position>
-  PPRIM_DEVICE contents fill(const pairs<Types>& from, int count, Position position) const {
-    return fill(from, count, position, [](ordered /*key*/) { return true; });
+  /// The same for a caller who knows bounds on the keys, and so makes the `contents` itself.
+  PPRIM_DEVICE void fill(int count, const pairs<Types>& from) const {
+    copy_pairs<Threads>(from, items(), count);
+    clear_bins(count);
+    hw::sync_block();
   }
 
-  /// After `fill`, calls `put(rank, item)` for each item. Neighbouring threads get ranks near each other.
+  /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get ranks near each
+  /// other.
   template <class Groups, class Put>
   PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
-    if (held.range != 0 && sort_by_bins(held, groups, put)) return;
-    const u16* const order = order_by_digits(held, groups);
-    PPRIM_UNROLL(2)
-    for (int rank = hw::thread_index(); rank < held.count; rank += Threads) put(rank, order[rank]);
+    if (held.range == 0 || !sort_by_bins(held, groups, put))
+      drain(held.count, order_by_digits(held, groups), put);
   }
 
-  /// A `put` that writes the pairs to `to`.
-  [[nodiscard]] PPRIM_DEVICE auto writer(const pairs<Types>& to) const {
-    return [to, from = items()](u32 rank, u32 item) { to.put(rank, from.keys[item], from.values[item]); };
+  /// Calls `put` for the items in the given order.
+  template <class Put>
+  PPRIM_DEVICE void drain(int count, const u16* order, Put put) const {
+    PPRIM_UNROLL(2)
+    for (int rank = hw::thread_index(); rank < count; rank += Threads)
+      put(rank, order[rank], items().get(order[rank]));
   }
 
   // Between sorts, a kernel may use these.
@@ -159,6 +149,12 @@ class block_sort {
   // In whole rows of a warp.
   [[nodiscard]] PPRIM_DEVICE int bin_quads(int count) const {
     return (lesser(count, most_bins()) + 4 * warp_size - 1) / 4 & -warp_size;
+  }
+
+  PPRIM_DEVICE void clear_bins(int count) const {
+    PPRIM_UNROLL(1)
+    for (int quad = hw::thread_index(); quad < bin_quads(count); quad += Threads) quads()[quad] = {};
+    if (hw::thread_index() == 0) head().before_bins[3] = 0;
   }
 
   // Maps an item to a number with 32 bits after the point, which ascends with the key. Its whole part is the
@@ -213,21 +209,19 @@ class block_sort {
     const bin_map<Groups> map(held, groups, most_bins());
     const key* const keys = items().keys;
 
+    const auto place_of = [&](int item) { return map(codec_(keys[item]), item); };
+
     // Count the items of each bin.
-    PPRIM_UNROLL(4)
-    for (int item = hw::thread_index(); item < held.count; item += Threads)
-      hw::atomic_add(bins() + (map(codec_(keys[item]), item) >> 32), 1U);
+    for_each_in_batches<Threads, 4>(held.count, place_of,
+                                    [&](int /*item*/, u64 place) { hw::atomic_add(bin_at(place), 1U); });
     hw::sync_block();
     if (!scan_bins(held)) return false;
     hw::mark("sort.block.by_bins");
 
     // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
-    PPRIM_UNROLL(4)
-    for (int item = hw::thread_index(); item < held.count; item += Threads) {
-      const u64 place = map(codec_(keys[item]), item);
-      words()[hw::atomic_add(bins() + (place >> 32), 1U)] =
-          (static_cast<u32>(place) & ~map.index_mask) | item;
-    }
+    for_each_in_batches<Threads, 4>(held.count, place_of, [&](int item, u64 place) {
+      words()[hw::atomic_add(bin_at(place), 1U)] = (static_cast<u32>(place) & ~map.index_mask) | item;
+    });
     hw::sync_block();
 
     // Rank each within its bin.
@@ -235,55 +229,55 @@ class block_sort {
     for (int slot = hw::thread_index(); slot < held.count; slot += Threads) {
       const u32 word = words()[slot];
       const u32 item = word & map.index_mask;
-      const ordered own = codec_(keys[item]);
-      const u32* const bin = bins() + (map(own, item) >> 32);
+      const auto own = items().get(item);
+      const u32* const bin = bin_at(map(codec_(own.key), item));
       const u32 start = bin[-1];
-      const u32 end = bin[0];
-      put(start + (map.is_exact ? words_below(start, end, word)
-                                : items_before(start, end, word, map.index_mask, own)),
-          item);
+      const auto size = static_cast<int>(bin[0] - start);
+      u32 before = 0;
+      if (map.is_exact) {
+        before = add_up(start, size, [&](u32 other) { return other < word ? 1U : 0U; });
+      } else {
+        // The high half counts the words with the same fraction, this one included.
+        const u32 both = add_up(start, size, [&](u32 other) {
+          return ((other ^ word) & ~map.index_mask) == 0 ? 1U << 16 : other < word ? 1U : 0U;
+        });
+        before = both >> 16 == 1 ? both & 0xffff : items_before(start, size, item, map.index_mask);
+      }
+      put(start + before, item, own);
     }
     return true;
   }
 
-  // Visits a bin's words two at a time, with `filler` in the place of one past its end.
-  template <class Visit>
-  PPRIM_DEVICE void for_each_word(u32 start, u32 end, u32 filler, Visit visit) const {
+  [[nodiscard]] PPRIM_DEVICE u32* bin_at(u64 place) const { return bins() + static_cast<u32>(place >> 32); }
+
+  // Adds up `weigh(word)` over a bin. It reads four words at a time, which is all that most bins hold.
+  template <class Weigh>
+  [[nodiscard]] PPRIM_DEVICE u32 add_up(u32 start, int size, Weigh weigh) const {
+    u32 sum = 0;
     const u32* other = words() + start;
-    const u32* const last = words() + end - 1;
     PPRIM_UNROLL(1)
     do {
-      visit(other[0]);
-      visit(other < last ? other[1] : filler);
-      other += 2;
-    } while (other <= last);
-  }
-
-  [[nodiscard]] PPRIM_DEVICE u32 words_below(u32 start, u32 end, u32 word) const {
-    u32 below = 0;
-    for_each_word(start, end, ~0U, [&](u32 other) { below += other < word ? 1 : 0; });
-    return below;
+      const u32 four[] = {other[0], other[1], other[2], other[3]};
+      sum += weigh(four[0]) + (size > 1 ? weigh(four[1]) : 0) + (size > 2 ? weigh(four[2]) : 0) +
+             (size > 3 ? weigh(four[3]) : 0);
+      other += 4;
+      size -= 4;
+    } while (size > 0);
+    return sum;
   }
 
   // Where two words have the same fraction, only the keys can tell their order.
-  [[nodiscard]] PPRIM_DEVICE u32 items_before(u32 start, u32 end, u32 word, u32 index_mask,
-                                              ordered own) const {
-    u32 below = 0;
-    u32 not_above = 0;
-    for_each_word(start, end, ~0U, [&](u32 other) {
-      below += other < (word & ~index_mask) ? 1 : 0;
-      not_above += other <= (word | index_mask) ? 1 : 0;
-    });
-    if (not_above == below + 1) return below;
+  [[nodiscard]] PPRIM_DEVICE u32 items_before(u32 start, int size, u32 own_item, u32 index_mask) const {
     hw::mark("sort.block.close_keys");
-    below = 0;
+    const ordered own = codec_(items().keys[own_item]);
+    u32 before = 0;
     PPRIM_UNROLL(2)
-    for (u32 slot = start; slot < end; ++slot) {
-      const u32 item = words()[slot] & index_mask;
+    for (int i = 0; i < size; ++i) {
+      const u32 item = words()[start + i] & index_mask;
       const ordered other = codec_(items().keys[item]);
-      below += other < own || (other == own && item < (word & index_mask)) ? 1 : 0;
+      before += other < own || (other == own && item < own_item) ? 1 : 0;
     }
-    return below;
+    return before;
   }
 
   // Turns the bins' sizes into starts, unless ranking within them would take too many comparisons.
@@ -338,17 +332,18 @@ class block_sort {
     ordered differing = 0;
     PPRIM_UNROLL(2)
     for (int item = hw::thread_index(); item < held.count; item += Threads) {
-      differing |= codec_(keys[item]) ^ held.least;
+      differing |= codec_(keys[item]) ^ codec_(keys[0]);
       half_words(0)[item] = static_cast<u16>(item);
     }
     differing = block_union<Threads>(differing, head().differing);
     if (differing == 0) return half_words(0);
 
     // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
-    const ordered in_range =
-        bits_below<ordered>(bit_length(held.range)) & ~bits_below<ordered>(lowest_bit(differing));
+    const ordered constant_low = bits_below<ordered>(lowest_bit(differing));
+    const ordered least = held.least & ~constant_low;
+    const ordered in_range = bits_below<ordered>(bit_length(held.least + held.range - least)) & ~constant_low;
     const bool subtracts = digits_in(in_range) < digits_in(differing);
-    const ordered base = subtracts ? held.least : 0;
+    const ordered base = subtracts ? least : 0;
     if (subtracts) differing = in_range;
 
     int half = 0;

@@ -41,7 +41,7 @@ class digit_counts {
     if (has_digit) {
       start += sum_of_first(warp_totals, warp_index());
       // Loads go in batches, or each would wait for the store before it.
-      constexpr int batch = 8;
+      constexpr int batch = 4;
       u32 next = start;
       for (int first = 0; first < warps; first += batch) {
         u32 in_warp[batch];

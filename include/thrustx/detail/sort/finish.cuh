@@ -18,13 +18,19 @@ struct finish_kernel {
   static constexpr int min_blocks = tuning::finish_blocks;
 
   using key = typename Types::key;
+  using ordered = typename Types::ordered;
   using sorter = block_sort<Types, threads>;
   using overflow_sorter =
       long_segment_sort<Types, threads,
                         tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
 
+  struct buckets {
+    u32 side;
+    int shift;
+  };
   struct alignas(16) header {
     layout::range share;
+    buckets split;
   };
 
   big_segments list;
@@ -56,20 +62,16 @@ struct finish_kernel {
         const std::size_t found =
             edge == 0 ? begin : bucket_end(split, begin + edge - 1, begin + segment.length);
         if (lane_index() == 0) (is_end ? head().share.end : head().share.begin) = found;
+        if (hw::thread_index() == 0) head().split = split;
       }
       hw::sync_block();
       for (std::size_t next = head().share.begin; next < head().share.end; hw::sync_block())
-        next = sort_some(split, next);
+        next = sort_some(next);
       hw::sync_block();
     });
   }
 
  private:
-  struct buckets {
-    u32 side;
-    int shift;
-  };
-
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
   // For whole warps: the end of the bucket that holds `position`. The first look is at distances that double.
@@ -85,24 +87,32 @@ struct finish_kernel {
   }
 
   // Sorts one or more buckets from `first` on, and returns where they end.
-  [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(const buckets& split, std::size_t first) const {
+  [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(std::size_t first) const {
+    const buckets split = head().split;
     const pairs<Types> from = sides[split.side] + first;
     const std::size_t end = head().share.end;
     const int count = count_from(first, end, room.capacity);
 
-    // Leave the bucket that reaches beyond what fits.
-    const bool takes_all = first + count == end;
-    const auto beyond = codec(from.keys[takes_all ? 0 : count]) >> split.shift << split.shift;
     const sorter block(codec, room, sizeof(header));
-    const auto held = block.fill(
-        from, count, [](int item) { return item; }, [&](auto own) { return takes_all || own < beyond; });
-    if (held.count == 0) return sort_overflow(split, {first, bucket_end(split, first + count, end)});
+    const bool takes_all = first + count == end;
+    const key next = from.keys[takes_all ? 0 : count];
+    block.fill(count, from);
+
+    // Leave the bucket that reaches beyond what fits.
+    const ordered within_bucket = bits_below<ordered>(split.shift);
+    const auto key_at = [&](int item) { return codec(block.items().keys[item]); };
+    const ordered beyond = codec(next) & ~within_bucket;
+    const int whole =
+        takes_all ? count : warp_search(0, count, [&](int item) { return key_at(item) >= beyond; });
+    if (whole == 0) return sort_overflow(head().split, {first, bucket_end(split, first + count, end)});
 
     hw::mark("sort.finish");
     if (hw::thread_index() == threads - 1)
-      (from + count).prefetch_items(count_from(first + count, end, held.count));
-    block.sort(held, one_group{}, block.writer(sides.home + first));
-    return first + held.count;
+      (from + count).prefetch_items(count_from(first + count, end, whole));
+    const ordered least = key_at(0) & ~within_bucket;
+    block.sort({whole, least, (key_at(whole - 1) | within_bucket) - least}, one_group{},
+               writer(sides.home + first));
+    return first + whole;
   }
 
   [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(const buckets& split, layout::range bucket) const {

@@ -6,24 +6,24 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-template <class Types>
-inline constexpr int keys_per_batch = lesser(16, 64 / Types::key_bytes);
-
 /// Calls `visit(batch, valid, first)` for the keys from `begin` to `end`. `batch[i]` is the ordered form of
 /// key `first + i * Threads`, for `i` below `valid`; the others repeat a key of the range.
-template <int Threads, class Types, class Visit>
+template <int Threads, int Items, class Types, class Visit>
 PPRIM_DEVICE void read_keys(const typename Types::key* keys, std::size_t begin, std::size_t end,
                             typename Types::codec codec, Visit visit) {
-  constexpr int items = keys_per_batch<Types>;
-  for (std::size_t first = begin + hw::thread_index(); first < end; first += Threads * items) {
-    const int valid = divide_up(count_from(first, end, Threads * items), Threads);
-    typename Types::key loaded[items];
-    PPRIM_UNROLL()
-    for (int i = 0; i < items; ++i) loaded[i] = i < valid ? keys[first + i * Threads] : keys[first];
-    typename Types::ordered batch[items];
-    PPRIM_UNROLL()
-    for (int i = 0; i < items; ++i) batch[i] = codec(loaded[i]);
-    visit(batch, valid, first);
+  for (std::size_t first = begin + hw::thread_index(); first < end; first += Threads * Items) {
+    typename Types::ordered batch[Items];
+    // Two copies of the visitor: the one for whole batches has nothing to check.
+    if (first + (Items - 1) * Threads < end) {
+      PPRIM_UNROLL()
+      for (int i = 0; i < Items; ++i) batch[i] = codec((keys + first)[i * Threads]);
+      visit(batch, Items, first);
+    } else {
+      const int valid = divide_up(static_cast<int>(end - first), Threads);
+      PPRIM_UNROLL()
+      for (int i = 0; i < Items; ++i) batch[i] = codec((keys + first)[i < valid ? i * Threads : 0]);
+      visit(batch, valid, first);
+    }
   }
 }
 
@@ -46,7 +46,7 @@ struct key_findings {
     valid = lesser(valid, divide_up(count_from(first + 1, length, Threads * Items), Threads));
     PPRIM_UNROLL()
     for (int i = 0; i < Items; ++i) {
-      const typename Types::key next = i < valid ? keys[first + 1 + i * Threads] : codec.last_key();
+      const typename Types::key next = i < valid ? (keys + first + 1)[i * Threads] : codec.last_key();
       unsorted |= codec(next) < batch[i];
     }
   }

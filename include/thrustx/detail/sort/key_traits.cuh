@@ -59,6 +59,7 @@ template <class Word, bool Floating>
 struct key_codec {
   using word = Word;
   using ordered = std::conditional_t<(sizeof(Word) < sizeof(u32)), u32, Word>;
+  static constexpr bool is_floating = Floating;
   static constexpr Word sign = Word{1} << (8 * sizeof(Word) - 1);
 
   Word flip;
@@ -73,17 +74,26 @@ struct key_codec {
     }
   }
 
-  [[nodiscard]] PPRIM_DEVICE u32 digit(Word key, int shift) const {
-    if constexpr (Floating) {
-      return static_cast<u32>((*this)(key) >> shift) % digit_values;
-    } else {
-      return (static_cast<u32>(key >> shift) ^ static_cast<u32>(flip >> shift)) % digit_values;
-    }
-  }
-
   /// The key with the highest value in every digit.
   [[nodiscard]] PPRIM_DEVICE Word last_key() const {
     return static_cast<Word>((Floating ? sign - 1 : ~Word{0}) ^ flip);
+  }
+};
+
+/// One digit of a key's ordered form.
+template <class Codec>
+struct digit_picker {
+  Codec codec;
+  int shift;
+  u32 flip;  // an integer's digit can be picked first, and flipped then
+
+  PPRIM_DEVICE static digit_picker at(Codec codec, int shift) {
+    return {codec, shift, static_cast<u32>(codec.flip >> shift) % digit_values};
+  }
+
+  PPRIM_DEVICE u32 operator()(typename Codec::word key) const {
+    return Codec::is_floating ? static_cast<u32>(codec(key) >> shift) % digit_values
+                              : static_cast<u32>(key >> shift) % digit_values ^ flip;
   }
 };
 

@@ -88,10 +88,11 @@ struct one_launch {
       const bool gathers = !alone && !sampling;
       bucket_place place{0, sampling ? 1 << shape.sample_bits : length};
       if (gathers) place = find_pieces(shape, static_cast<int>(ticket) - shape.tiles);
-      const auto held = block.fill(gathers ? dealt : home, place.count, [&](int item) -> u32 {
-        return gathers    ? head().pieces.moves[head().pieces.map.find(item)] + item
-               : sampling ? sample_at(shape, length, item)
-                          : item;
+      const auto held = block.fill(place.count, [&, from = gathers ? dealt : home](int item) {
+        const u32 at = gathers    ? head().pieces.moves[head().pieces.map.find(item)] + item
+                       : sampling ? sample_at(shape, length, item)
+                                  : item;
+        return typename pairs<Types>::pair{from.keys[at], from.values[sampling ? 0 : at]};
       });
       if (sampling) {
         ticket = tickets.take();
@@ -100,10 +101,10 @@ struct one_launch {
         tickets.draw();
       }
 
-      const auto write = block.writer(home + place.begin);
       if (held.count > 0) {
-        block.sort(held, one_group{}, [&](u32 rank, u32 item) {
-          sampling ? offer_splitter(shape, length, block, rank, item) : write(rank, item);
+        block.sort(held, one_group{}, [&, to = home + place.begin](u32 rank, u32 item, const auto& own) {
+          sampling ? offer_splitter(shape, length, rank, item, codec(own.key))
+                   : to.put(rank, own.key, own.value);
         });
       }
 
@@ -148,13 +149,12 @@ struct one_launch {
     (home + first).prefetch_items(count_from(first, length, shape.tile_items));
   }
 
-  PPRIM_DEVICE void offer_splitter(const deal& shape, int length, const sorter& block, u32 rank,
-                                   u32 sample) const {
+  PPRIM_DEVICE void offer_splitter(const deal& shape, int length, u32 rank, u32 sample, ordered own) const {
     const int stride_bits = shape.sample_bits - shape.bucket_bits;
     const u32 splitter = rank >> stride_bits;
     if (splitter == 0 || splitter << stride_bits != rank) return;
     const u32 node = ((1U << shape.bucket_bits) + splitter) >> (lowest_bit(splitter) + 1);
-    head().splitters.keys[node] = codec(block.items().keys[sample]);
+    head().splitters.keys[node] = own;
     head().splitters.positions[node] = sample_at(shape, length, sample);
   }
 
@@ -208,9 +208,7 @@ struct one_launch {
     if (hw::thread_index() < bucket_count)
       starts_in(shape, tile)[hw::thread_index()] = static_cast<u16>(start);
     if (hw::thread_index() == 0) starts_in(shape, tile)[bucket_count] = static_cast<u16>(count);
-    const auto write = block.writer(dealt + first);
-    PPRIM_UNROLL(2)
-    for (int rank = hw::thread_index(); rank < count; rank += threads) write(rank, order[rank]);
+    block.drain(count, order, writer(dealt + first));
     hw::sync_block();
     announce(dealt_tiles(), 1);
   }

@@ -43,6 +43,15 @@ struct pairs {
 
   PPRIM_DEVICE pairs operator+(std::size_t items) const { return {keys + items, values + items}; }
 
+  struct pair {
+    typename Types::key key;
+    typename Types::value value;
+  };
+
+  [[nodiscard]] PPRIM_DEVICE pair get(std::ptrdiff_t position) const {
+    return {keys[position], values[position]};
+  }
+
   PPRIM_DEVICE void put(std::ptrdiff_t position, typename Types::key key, typename Types::value value) const {
     keys[position] = key;
     values[position] = value;
@@ -55,47 +64,30 @@ struct pairs {
   }
 };
 
+/// A `put` for `block_sort` that writes the pairs to `to`.
+template <class Types>
+PPRIM_DEVICE auto writer(const pairs<Types>& to) {
+  return [to](u32 rank, u32 /*item*/, const auto& own) { to.put(rank, own.key, own.value); };
+}
+
 /// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
 template <class Types>
 struct two_sides {
   pairs<Types> home;
   pairs<Types> spare;
 
-  PPRIM_DEVICE pairs<Types> operator[](u32 side) const { return side % 2 == 0 ? home : spare; }
+  PPRIM_DEVICE pairs<Types> operator[](u32 side) const {
+    return {side % 2 == 0 ? home.keys : spare.keys, side % 2 == 0 ? home.values : spare.values};
+  }
   PPRIM_DEVICE two_sides operator+(std::size_t items) const { return {home + items, spare + items}; }
 };
 
-/// Loads a thread's batch of items from `first` on, `Threads` apart and below `count`, each from
-/// `position(item)`. Only then does it call `use(item, key, value)` for them.
-template <int Threads, class Types, class Position, class Use>
-PPRIM_DEVICE void load_batch(const pairs<Types>& from, int first, int count, Position position, Use use) {
-  typename Types::key keys[Types::batch] = {};
-  typename Types::value values[Types::batch] = {};
-  const int left = count - first;
-  PPRIM_UNROLL()
-  for (int i = 0; i < Types::batch; ++i) {
-    if (i * Threads >= left) break;
-    const auto at = position(first + i * Threads);
-    keys[i] = from.keys[at];
-    values[i] = from.values[at];
-  }
-  PPRIM_UNROLL()
-  for (int i = 0; i < Types::batch; ++i) {
-    if (i * Threads >= left) break;
-    use(first + i * Threads, keys[i], values[i]);
-  }
-}
-
 /// The whole block copies `count` pairs. A thread's are `Threads` apart.
 template <int Threads, class Types>
-PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, std::size_t count) {
-  PPRIM_UNROLL(1)
-  for (std::size_t first = 0; first < count; first += Threads * Types::batch) {
-    const pairs<Types> part = to + first;
-    load_batch<Threads>(
-        from + first, hw::thread_index(), count_from(first, count, Threads * Types::batch),
-        [](int item) { return item; }, [&](int item, auto key, auto value) { part.put(item, key, value); });
-  }
+PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, int count) {
+  for_each_in_batches<Threads, Types::batch>(
+      count, [&](int item) { return from.get(item); },
+      [&](int item, const auto& own) { to.put(item, own.key, own.value); });
 }
 
 }  // namespace sort

@@ -60,9 +60,12 @@ struct passes_kernel {
     pairs<Types> from;
     pairs<Types> to;
     std::size_t length;
+    u32* passed_tiles;
+    u32 first_ticket;
     u32 first_tile;
+    u32 tiles;
     u32 step;
-    int shift;
+    digit_picker<typename Types::codec> pick;
     u32 tickets[2];
     u64 warp_totals[threads / warp_size];
     u64 digit_starts[digit_values];  // for the segment's first tile
@@ -79,37 +82,34 @@ struct passes_kernel {
   }
 
   PPRIM_DEVICE void operator()() const {
-    const u32 tiles = list.tiles();
-    const u32 work = tiles * bit_length(list.head->steps_taken);
-    if (work == 0) return;
+    if (list.head->steps_taken == 0) return;
     ticket_taker tickets(&list.head->next_ticket, head().tickets);
     tickets.draw();
-    for (u32 ticket = tickets.take(); ticket < work;) {
-      const u32 step = ticket / tiles;
-      const u32 entry = list.entry_of(ticket % tiles);
-      big_segment& segment = list.entries[entry];
-      const u32 first_ticket = step * tiles + segment.first_tile;
-      const u32 segment_tiles = segment.tiles;
-      const bool is_pass = step < segment.plan.passes;
-      const bool is_copy = step == segment.plan.passes && segment.plan.copies_home;
-      if (is_pass || is_copy) begin_run(entry, step, is_pass && ticket == first_ticket);
-
-      u32 done = 0;
-      for (; ticket - first_ticket < segment_tiles; ticket = tickets.take(), ++done) {
-        if (!is_pass) {
-          if (is_copy) copy_tile(ticket - first_ticket);
+    for (u32 ticket = tickets.take(); ticket < list.tiles() * bit_length(list.head->steps_taken);) {
+      const action what = begin_run(ticket);
+      if (what == action::pass) {
+        u32 done = 0;
+        for (; ticket - head().first_ticket < head().tiles; ticket = tickets.take(), ++done) {
+          if (hw::has_bulk_copy()) {
+            pass_tile<tile<true>>(ticket - head().first_ticket, tickets);
+          } else {
+            pass_tile<tile<false>>(ticket - head().first_ticket, tickets);
+          }
+        }
+        announce(head().passed_tiles, done);
+      } else {
+        for (; ticket - head().first_ticket < head().tiles; ticket = tickets.take()) {
           tickets.draw();
-        } else if (hw::has_bulk_copy()) {
-          pass_tile<tile<true>>(ticket - first_ticket, tickets);
-        } else {
-          pass_tile<tile<false>>(ticket - first_ticket, tickets);
+          if (what == action::copy) copy_tile(ticket - head().first_ticket);
         }
       }
-      if (is_pass) announce(&segment.passed_tiles, done);
+      hw::sync_block();
     }
   }
 
  private:
+  enum class action { pass, copy, skip };
+
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
   struct chained_places {
@@ -140,10 +140,17 @@ struct passes_kernel {
     }
   };
 
-  PPRIM_DEVICE void begin_run(u32 entry, u32 step, bool has_first_tile) const {
-    const big_segment& segment = list.entries[entry];
+  // Waits until the segment is ready for the ticket's step.
+  [[nodiscard]] PPRIM_DEVICE action begin_run(u32 ticket) const {
+    const u32 step = ticket / list.tiles();
+    const u32 entry = list.entry_of(ticket % list.tiles());
+    big_segment& segment = list.entries[entry];
+    const u32 first_ticket = step * list.tiles() + segment.first_tile;
+    const action what = step < segment.plan.passes                      ? action::pass
+                        : step < static_cast<u32>(segment.plan.steps()) ? action::copy
+                                                                        : action::skip;
     const int digit = greater(segment.plan.passes - 1 - static_cast<int>(step), 0);
-    if (has_first_tile) {
+    if (what == action::pass && ticket == first_ticket) {
       const bool has_digit = hw::thread_index() < digit_values;
       const u64 count = has_digit ? list.histogram(entry, digit)[hw::thread_index()] : 0;
       const u64 start = block_sums<threads>(count, head().warp_totals).before;
@@ -153,11 +160,15 @@ struct passes_kernel {
       head().from = sides[segment.side + step] + segment.begin;
       head().to = sides[segment.side + step + 1] + segment.begin;
       head().length = segment.length;
+      head().passed_tiles = &segment.passed_tiles;
+      head().first_ticket = first_ticket;
       head().first_tile = segment.first_tile;
+      head().tiles = segment.tiles;
       head().step = step;
-      head().shift = segment.plan.shifts[digit];
+      head().pick = digit_picker<typename Types::codec>::at(codec, segment.plan.shifts[digit]);
     }
-    await_count(&segment.passed_tiles, step * segment.tiles);
+    await_count(&segment.passed_tiles, what == action::skip ? 0 : step * segment.tiles);
+    return what;
   }
 
   template <class Tile>
@@ -165,18 +176,19 @@ struct passes_kernel {
     hw::mark("sort.pass");
     const std::size_t first = std::size_t{tile} * Tile::tile_items;
     const int count = count_from(first, head().length, Tile::tile_items);
-#if LAB_AHEAD
     if (hw::thread_index() == threads - 1) {
+#if LAB_AHEAD
       const std::size_t ahead =
           first + (hw::grid_blocks() / tuning::prefetch_grid_divisor + 1) * Tile::tile_items;
-      (head().from + ahead).prefetch_items(count_from(ahead, head().length, Tile::tile_items));
-    }
+      prefetch(head().from.keys + ahead, count_from(ahead, head().length, Tile::tile_items));
 #endif
+      if constexpr (Types::has_values) prefetch(head().from.values + first, count);
+    }
     Tile& shared = *shared_at<Tile>(sizeof(header));
     chained_places places{counts, tile};
-    shared.order(in_global(head().from) + first, count, codec, head().shift, places);
+    shared.order(in_global(head().from) + first, count, typename Tile::picker(head().pick), places);
     tickets.draw();
-    shared.write(in_global(head().to), count, codec, head().shift, !counts.is_wide);
+    shared.write(in_global(head().to), count, typename Tile::picker(head().pick), !counts.is_wide);
   }
 
   // A pointer that has been through shared memory might point anywhere, which would slow every access.

@@ -84,9 +84,11 @@ struct plan_kernel {
 
     // Sort the sample.
     const sorter block(codec, {most_samples, digit_values}, sizeof(header));
-    const auto held = block.fill({keys + range.begin, {}}, samples,
-                                 [&](int item) { return sample_position(item, sample_bits, length, seed); });
-    block.sort(held, one_group{}, [&](u32 rank, u32 item) { head().order[rank] = static_cast<u16>(item); });
+    const auto held = block.fill(samples, [&](int item) {
+      return pairs<types>{keys + range.begin, {}}.get(sample_position(item, sample_bits, length, seed));
+    });
+    block.sort(held, one_group{},
+               [&](u32 rank, u32 item, const auto& /*own*/) { head().order[rank] = static_cast<u16>(item); });
     hw::sync_block();
     const auto sorted = [&](int rank) { return codec(block.items().keys[head().order[rank]]); };
 

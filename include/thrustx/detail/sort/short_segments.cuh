@@ -173,13 +173,13 @@ struct short_segments_kernel {
 
     if (const int count = head().item_count; count > 0) {
       const sorter block(codec, room, header_end);
-      const auto held = block.fill(sides.home, count, [&](int item) { return packed.position(item); });
+      const auto held = block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
       if (hw::thread_index() == threads - 1) {
         const std::size_t next = packed.position(count - 1) + 1;
         (sides.home + next).prefetch_items(count_from(next, lesser(end, list.array_size), count));
       }
-      block.sort(held, packed, [&, from = block.items()](u32 rank, u32 item) {
-        sides.home.put(packed.position(rank), from.keys[item], from.values[item]);
+      block.sort(held, packed, [&](u32 rank, u32 /*item*/, const auto& own) {
+        sides.home.put(packed.position(rank), own.key, own.value);
       });
     }
     return head().taken;

@@ -16,6 +16,7 @@ struct survey_kernel {
   using ordered = typename types::ordered;
   static constexpr int threads = tuning::survey_threads;
   static constexpr int min_blocks = 1;
+  static constexpr int batch_items = 64 / sizeof(ordered);
 
   // The counts follow this in shared memory.
   struct alignas(16) header {
@@ -68,18 +69,23 @@ struct survey_kernel {
     hw::sync_block();
 
     u32* const own = copies + (lane_index() & low_bits(copy_bits));
-    read_keys<threads, types>(keys, from, to, codec, [&](const auto& batch, int valid, std::size_t first) {
-      found.template take<threads>(batch, valid, first, keys, length, codec);
-      for (int digit = 0; digit < digits; ++digit) {
-        const int shift = head().plan.shifts[digit];
-        u32* const of_digit = own + (digit * digit_values << copy_bits);
-        PPRIM_UNROLL()
-        for (int i = 0; i < keys_per_batch<types>; ++i) {
-          if (i < valid)
-            hw::atomic_add(of_digit + (static_cast<u32>(batch[i] >> shift) % digit_values << copy_bits), 1U);
-        }
-      }
-    });
+    const u32 stride = sizeof(u32) << copy_bits;
+    read_keys<threads, batch_items, types>(
+        keys, from, to, codec, [&](const auto& batch, int valid, std::size_t first) {
+          found.template take<threads>(batch, valid, first, keys, length, codec);
+          PPRIM_UNROLL(1)
+          for (int digit = 0; digit < digits; ++digit) {
+            const int shift = head().plan.shifts[digit];
+            auto* const of_digit = reinterpret_cast<std::byte*>(own) + digit * digit_values * stride;
+            PPRIM_UNROLL()
+            for (int i = 0; i < batch_items; ++i) {
+              if (i < valid)
+                hw::atomic_add(reinterpret_cast<u32*>(of_digit + static_cast<u32>(batch[i] >> shift) %
+                                                                     digit_values * stride),
+                               1U);
+            }
+          }
+        });
     hw::sync_block();
 
     for (int i = hw::thread_index(); i < digits * digit_values; i += threads) {

@@ -36,7 +36,7 @@ inline constexpr int comparisons_per_digit = 8;
 // One block, and one launch.
 
 #ifndef LAB_ONE_THREADS
-#define LAB_ONE_THREADS 1024
+#define LAB_ONE_THREADS 512
 #endif
 inline constexpr int one_launch_threads = LAB_ONE_THREADS;
 inline constexpr int one_launch_capacity = 12288;
@@ -75,7 +75,7 @@ PPRIM_HOST_DEVICE constexpr int pass_items(int key, int value, bool roomy) {
 /// For a block that passes over a bucket which overflowed. That is rare, so small code matters more than
 /// speed.
 PPRIM_HOST_DEVICE constexpr int overflow_items(int key, int value, int threads) {
-  return clamp((threads > 512 ? 24 : 64) / (key + value), 1, 8);
+  return clamp((threads > 512 ? 24 : 48) / (key + value), 1, 6);
 }
 
 /// Tiles whose counts a thread has in flight as it looks back.

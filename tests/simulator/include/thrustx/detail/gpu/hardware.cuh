@@ -70,6 +70,7 @@ template <class Word>
 Word atomic_add(Word* word, Word operand) {
   return simulated_update(word, [operand](Word old) { return old + operand; });
 }
+inline u32 draw_ticket(u32* counter) { return atomic_add(counter, 1U); }
 template <class Word>
 Word atomic_or(Word* word, Word operand) {
   return simulated_update(word, [operand](Word old) { return old | operand; });
