@@ -18,7 +18,7 @@ target_compile_options(pprim_simulator PRIVATE -O2 -g1)
 target_link_libraries(pprim_simulator PUBLIC pprim_simulator_headers Threads::Threads)
 
 # Programs for the simulator link this. Thrust binds references to null, so that one check is off.
-# Their time goes into compiling, and -Og runs them as fast as -O1.
+# They take longer to compile than to run, hence -Og.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
 add_library(pprim_on_simulator INTERFACE)
 target_compile_options(pprim_on_simulator INTERFACE -Og -g1 -UNDEBUG ${sanitizers})

@@ -1,0 +1,26 @@
+# A user's project. It fetches pprim if PPRIM_GIT_URL is set, and otherwise finds an installed one.
+cmake_minimum_required(VERSION 3.25)
+project(pprim_user LANGUAGES CXX CUDA)
+
+if(PPRIM_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(pprim GIT_REPOSITORY ${PPRIM_GIT_URL} GIT_TAG ${PPRIM_GIT_TAG})
+  FetchContent_MakeAvailable(pprim)
+
+  get_directory_property(targets DIRECTORY ${pprim_SOURCE_DIR} BUILDSYSTEM_TARGETS)
+  get_directory_property(folders DIRECTORY ${pprim_SOURCE_DIR} SUBDIRECTORIES)
+  list(REMOVE_ITEM targets pprim)
+  list(REMOVE_ITEM folders ${pprim_SOURCE_DIR}/src)
+  if(targets OR folders OR CMAKE_BUILD_TYPE)
+    message(FATAL_ERROR "As a subproject, pprim added or set: ${targets} ${folders} ${CMAKE_BUILD_TYPE}")
+  endif()
+else()
+  find_package(pprim REQUIRED)
+endif()
+
+add_executable(user main.cu)
+target_link_libraries(user PRIVATE pprim::pprim)
+
+enable_testing()
+add_test(NAME user COMMAND user)
+set_tests_properties(user PROPERTIES SKIP_RETURN_CODE 77)
