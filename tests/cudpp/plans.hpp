@@ -79,10 +79,13 @@ struct reference_operator {
   T operator()(T left, T right) const {
     if (op == CUDPP_MIN) return std::min(left, right);
     if (op == CUDPP_MAX) return std::max(left, right);
-    using wide = std::conditional_t<std::is_integral_v<T>, unsigned long long, T>;
-    const auto a = static_cast<wide>(left);
-    const auto b = static_cast<wide>(right);
-    return static_cast<T>(op == CUDPP_ADD ? a + b : a * b);
+    if constexpr (std::is_integral_v<T>) {
+      const unsigned long long a = static_cast<std::make_unsigned_t<T>>(left);
+      const unsigned long long b = static_cast<std::make_unsigned_t<T>>(right);
+      return static_cast<T>(op == CUDPP_ADD ? a + b : a * b);
+    } else {
+      return op == CUDPP_ADD ? left + right : left * right;
+    }
   }
 
   [[nodiscard]] T identity() const {

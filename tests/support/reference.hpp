@@ -120,8 +120,9 @@ std::vector<std::size_t> sorted_order(const segments& parts, const std::vector<K
   std::vector<std::size_t> order(keys.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   for (const segment& part : parts) {
-    std::stable_sort(order.data() + part.begin, order.data() + part.end, [&](std::size_t a, std::size_t b) {
-      return descending ? precedes<Key>(keys[b], keys[a]) : precedes<Key>(keys[a], keys[b]);
+    std::sort(order.data() + part.begin, order.data() + part.end, [&](std::size_t a, std::size_t b) {
+      if (precedes<Key>(keys[a], keys[b])) return !descending;
+      return precedes<Key>(keys[b], keys[a]) ? descending : a < b;
     });
   }
   return order;
