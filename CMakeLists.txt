@@ -17,7 +17,8 @@ endif()
 add_library(pprim INTERFACE)
 add_library(pprim::pprim ALIAS pprim)
 target_include_directories(pprim INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(pprim INTERFACE cxx_std_17 cuda_std_17)
+# A folder that has not enabled CUDA may still link pprim, for the pool.
+target_compile_features(pprim INTERFACE cxx_std_17 $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>)
 target_link_libraries(pprim INTERFACE CCCL::CCCL CUDA::toolkit)
 
 if(PROJECT_IS_TOP_LEVEL)

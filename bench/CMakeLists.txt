@@ -4,7 +4,7 @@ FetchContent_Declare(
   benchmark
   URL https://github.com/google/benchmark/archive/refs/tags/v1.9.1.tar.gz
   URL_HASH SHA256=32131c08ee31eeff2c8968d7e874f3cb648034377dfc32a4c377fa8796d84981
-  SYSTEM FIND_PACKAGE_ARGS 1.7.1 CONFIG)
+  FIND_PACKAGE_ARGS 1.7.1 CONFIG)
 FetchContent_MakeAvailable(benchmark)
 
 # A part is compiled once, however many programs link it. Only the files named pprim.cu, segmented_pprim.cu,

@@ -3,7 +3,7 @@ FetchContent_Declare(
   GTest
   URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz
   URL_HASH SHA256=7b42b4d6ed48810c5362c265a17faebe90dc2373c885e5216439d37927f02926
-  SYSTEM FIND_PACKAGE_ARGS 1.12 CONFIG)
+  FIND_PACKAGE_ARGS 1.12 CONFIG)
 FetchContent_MakeAvailable(GTest)
 
 include_directories(.)

@@ -9,7 +9,7 @@ if(PPRIM_GIT_URL)
 
   get_directory_property(targets DIRECTORY ${pprim_SOURCE_DIR} BUILDSYSTEM_TARGETS)
   get_directory_property(folders DIRECTORY ${pprim_SOURCE_DIR} SUBDIRECTORIES)
-  list(REMOVE_ITEM targets pprim)
+  list(FILTER targets EXCLUDE REGEX "^(pprim$|_)")  # CCCL's own begin with an underscore
   list(REMOVE_ITEM folders ${pprim_SOURCE_DIR}/src)
   if(targets OR folders OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "As a subproject, pprim added or set: ${targets} ${folders} ${CMAKE_BUILD_TYPE}")
