@@ -151,20 +151,17 @@ TEST_P(cudpp_streams, a_plan_moves_into_a_capture_and_within_it) {
   const support::stream branch;
   cudaEvent_t event = nullptr;
   support::check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-  const auto order = [&](const support::stream& first, const support::stream& then) {
-    support::check(cudaEventRecord(event, first.get()));
-    support::check(cudaStreamWaitEvent(then.get(), event, 0));
-  };
 
   must(cudppSetStream(plan, before.get()));
   jobs[0].run(plan);
   const support::graph graph(test_stream(), [&] {
-    order(test_stream(), branch);
-    must(cudppSetStream(plan, test_stream().get()));
-    jobs[1].run(plan);
+    support::check(cudaEventRecord(event, test_stream().get()));
+    support::check(cudaStreamWaitEvent(branch.get(), event, 0));
     must(cudppSetStream(plan, branch.get()));
+    jobs[1].run(plan);
+    // Only the plan's own wait joins the branch, and without it the capture cannot end.
+    must(cudppSetStream(plan, test_stream().get()));
     jobs[2].run(plan);
-    order(branch, test_stream());
   });
   graph.replay(test_stream());
   test_stream().wait();
@@ -223,6 +220,22 @@ TEST_P(cudpp_streams, a_held_stream_holds_up_only_the_plan_that_left_it) {
   second.wait();
   EXPECT_TRUE(jobs[0].is_done());
   EXPECT_TRUE(jobs[2].is_done());
+}
+
+TEST_P(cudpp_streams, the_stream_of_one_thread_waits_for_that_of_another) {
+  const std::array<scan_job, 2> jobs{scan_job(1), scan_job(2)};
+  const handle plan = scan_plan();
+  must(cudppSetStream(plan, cudaStreamPerThread));
+  simulator::set_pace(simulator::pace::prompt);
+  simulator::stream_gate gate(cudaStreamPerThread);
+  jobs[0].run(plan);
+  std::async(std::launch::async, [&] {
+    jobs[1].run(plan);
+    EXPECT_EQ(cudaStreamQuery(cudaStreamPerThread), cudaErrorNotReady);
+    gate.open();
+    support::check(cudaStreamSynchronize(cudaStreamPerThread));
+  }).get();
+  for (const scan_job& job : jobs) EXPECT_TRUE(job.is_done());
 }
 
 TEST_P(cudpp_streams, a_plan_stays_on_its_device) {
