@@ -126,19 +126,19 @@ PPRIM_DEVICE u32 draw_ticket(u32* counter) { return atomicInc(counter, ~0U); }
 
 PPRIM_DEVICE u32 peek(const u32* word) {
   u32 value = 0;
-  asm volatile("ld.relaxed.gpu.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
   return value;
 }
 PPRIM_DEVICE u64 peek(const u64* word) {
   u64 value = 0;
-  asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
+  asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(value) : "l"(word) : "memory");
   return value;
 }
 PPRIM_DEVICE void post(u32* word, u32 value) {
-  asm volatile("st.relaxed.gpu.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(value) : "memory");
 }
 PPRIM_DEVICE void post(u64* word, u64 value) {
-  asm volatile("st.relaxed.gpu.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
+  asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" : : "l"(word), "l"(value) : "memory");
 }
 
 /// Before a post or an atomic, it releases earlier writes. After a peek or an atomic, it acquires.

@@ -47,6 +47,9 @@ PPRIM_DEVICE T shuffle_up(const T& mine, int lanes) {
   return map_words(mine, [lanes](u32 word) { return hw::shuffle_up(word, lanes); });
 }
 
+/// Returns a value that all lanes hold already. The compiler then knows it, and branches on it cost less.
+PPRIM_DEVICE int same_in_all_lanes(int value) { return static_cast<int>(hw::shuffle(value, 0)); }
+
 /// The inclusive scan of one value in each lane.
 template <class T, class Op>
 PPRIM_DEVICE T warp_scan(T mine, Op&& op) {

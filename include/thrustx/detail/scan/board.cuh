@@ -104,32 +104,21 @@ class board_reader {
  public:
   static constexpr int groups_per_round = Warps * groups_per_warp;
 
-  /// The entries that one thread joins in one round.
-  struct glance {
-    typename board<Sum>::entry seen[groups_per_warp] = {};
-  };
-
-  /// Starts the loads for the next round. Whatever runs before their use hides the round trip.
-  [[nodiscard]] PPRIM_DEVICE glance look(u32 tile, const board<Sum>& posted) const {
-    glance entries;
-    PPRIM_UNROLL()
-    for (int turn = 0; turn < groups_per_warp; ++turn) {
-      if (tile_of(turn) < tile) entries.seen[turn] = posted.look(tile_of(turn));
-    }
-    return entries;
-  }
-
   /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
   /// for `groups_per_round` carries; a block barrier must lie between two calls.
   template <class Op>
-  PPRIM_DEVICE carry<Sum> before(u32 tile, glance entries, const board<Sum>& posted, Op& op,
-                                 carry<Sum>* groups) {
-    for (;; entries = look(tile, posted)) {
+  PPRIM_DEVICE carry<Sum> before(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) {
+    for (;;) {
+      typename board<Sum>::entry seen[groups_per_warp] = {};
+      PPRIM_UNROLL()
+      for (int turn = 0; turn < groups_per_warp; ++turn) {
+        if (tile_of(turn) < tile) seen[turn] = posted.look(tile_of(turn));
+      }
       PPRIM_UNROLL()
       for (int turn = 0; turn < groups_per_warp; ++turn) {
         if (tile_of(turn) - lane_index() >= tile) break;
         carry<Sum> mine;
-        if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), entries.seen[turn]);
+        if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), seen[turn]);
         mine = join_lanes(op, mine);
         if (lane_index() == warp_size - 1) groups[turn * Warps + warp_index()] = mine;
       }

@@ -30,17 +30,33 @@ PPRIM_DEVICE Sum add(Op& op, Sum left, Sum right) {
 /// The carry of two stretches that follow each other.
 template <class Sum, class Op>
 PPRIM_DEVICE carry<Sum> join(Op& op, carry<Sum> left, const carry<Sum>& right) {
-  if (right.is_cut()) return right;
-  if (right.is_filled()) left.sum = left.is_filled() ? add<Sum>(op, left.sum, right.sum) : right.sum;
-  left.state |= right.state;
+  const bool adds = left.is_filled() && right.state == carry<Sum>::filled;
+  if (adds) left.sum = add<Sum>(op, left.sum, right.sum);
+  if (!adds && right.state != 0) left.sum = right.sum;
+  left.state = right.is_cut() ? right.state : left.state | right.state;
   return left;
 }
 
-/// The inclusive scan of one carry in each lane.
+/// The inclusive scan of one carry in each lane. After one that is neither filled nor cut, all are so.
 template <class Sum, class Op>
 PPRIM_DEVICE carry<Sum> join_lanes(Op& op, const carry<Sum>& mine) {
-  return warp_scan(mine,
-                   [&op](const carry<Sum>& left, const carry<Sum>& right) { return join(op, left, right); });
+  // Two ballots tell each lane how far back its sum reaches, so that the scan itself moves only sums.
+  const u32 through_here = ~lanes_above();
+  const u32 cuts = hw::ballot(mine.is_cut()) & through_here;
+  const u32 filled = hw::ballot(mine.is_filled());
+  const u32 counted = filled & through_here & ~low_bits(greater(bit_length(cuts) - 1, 0));
+  // Only a cut or the end of the items leaves a lane empty, so the lanes that count have no hole between
+  // them.
+  const int reach = counted != 0 && mine.is_filled() ? lane_index() - lowest_bit(counted) : 0;
+  Sum sum = mine.sum;
+  PPRIM_UNROLL(sizeof(Sum) <= 32 ? 5 : 1)
+  for (int lanes = 1; lanes < warp_size; lanes *= 2) {
+    const Sum before = shuffle_up(sum, lanes);
+    if (lanes <= reach) sum = add<Sum>(op, before, sum);
+  }
+  // Lanes past the end repeat the last that counts.
+  return {shuffle(sum, counted != 0 ? bit_length(counted) - 1 : lane_index()),
+          (cuts != 0 ? carry<Sum>::cut : 0) | (counted != 0 ? carry<Sum>::filled : 0)};
 }
 
 /// Joins `count` carries to `total`, in order.

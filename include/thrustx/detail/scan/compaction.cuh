@@ -33,8 +33,7 @@ struct compaction {
     if constexpr (is_plain_pointer_v<In>) prefetch(in + next.first, next.count);
   }
 
-  // Returns the flags of the items `32 * row + lane`.
-  PPRIM_DEVICE u32 load(const slice& mine) {
+  PPRIM_DEVICE carry<u64> digest(const slice& mine) {
     item* const staged = items(mine);
     u32 column = 0;
     for_each_loaded<sizeof(value_of<Flags>)>(
@@ -44,12 +43,7 @@ struct compaction {
         mine.count, [&](int i) { return read(in, mine.first() + i); },
         [&](int i, const item& loaded) { staged[i] = loaded; });
 
-    return column;
-  }
-
-  // Closes the holes, row by row.
-  PPRIM_DEVICE static carry<u64> digest(const slice& mine, u32 column) {
-    item* const staged = items(mine);
+    // Close the holes, row by row.
     int kept = 0;
     for (int row = 0; row * warp_size < mine.count; ++row) {
       const bool keep = (column >> row & 1) != 0;

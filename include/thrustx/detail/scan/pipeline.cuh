@@ -10,8 +10,7 @@
 //   notes                words of shared memory for each slice
 //   open()               all threads: returns the walk
 //   request(tile)        one thread: may start loading
-//   load(slice)          each warp that has items: waits for them, and returns a word of marks in each lane
-//   digest(slice, marks) each such warp: returns the slice's carry in the last lane
+//   digest(slice)        each warp that has items: returns the slice's carry in the last lane
 //   store(slice, carry)  each such warp, with the carry of all items before
 //   reports_total        whether one thread gets report(carry of all items), after all blocks have opened
 #pragma once
@@ -44,6 +43,10 @@ struct pipeline {
 
   Job job;
   tiling<item, threads> shape;
+  struct {
+    std::size_t length;
+    tile_cut cut;
+  } expected;  // spares the divisions where the host knows the length
   board<sum> posted;
   u32* next_ticket;  // null if the call has one block and at most one tile
 
@@ -70,8 +73,8 @@ struct pipeline {
 
     // Fill all stages but one. The first ticket is on its way while the tiles are counted.
     u32 newest = leads ? draw(0) : 0;
-    const int per_thread = shape.per_thread(items.length);
-    const auto tiles = static_cast<u32>(shape.tiles(items.length));
+    const auto [per_thread, tiles] =
+        items.length == expected.length ? expected.cut : shape.cut_of(items.length);
     if (leads) {
       for (int turn = 0; turn < stages && hw::has_bulk_copy(); ++turn)
         hw::init_copy_barrier(shared().landed + turn);
@@ -89,15 +92,10 @@ struct pipeline {
       const u32 ticket = shared().tickets[turn % stages];
       if (leads && newest < tiles) newest = draw(1);
 
-      // Digest the tile that lands, and post its carry. Meanwhile, fetch the carries that the tile before it
-      // needs.
-      const slice landing = slice_at(items, per_thread, ticket, turn);
-      const u32 marks = landing.count > 0 ? job.load(landing) : 0;
-#ifndef LAB_LATE
-      const auto entries = progress.look(held, posted);
-#endif
+      // Digest the tile that lands, and post its carry.
       if (ticket < tiles) {
-        const carry<sum> total = landing.count > 0 ? job.digest(landing, marks) : carry<sum>{};
+        const slice landing = slice_at(items, per_thread, ticket, turn);
+        const carry<sum> total = landing.count > 0 ? job.digest(landing) : carry<sum>{};
         if (lane_index() == warp_size - 1) slice_carries(turn)[warp_index()] = total;
         hw::sync_block();
         if (hw::thread_index() == threads - 1 && next_ticket != nullptr) {
@@ -107,12 +105,9 @@ struct pipeline {
 
       // Store the tile before it.
       if (turn > 0) {
-#ifdef LAB_LATE
-        const auto entries = progress.look(held, posted);
-#endif
         const carry<sum> in_tile = join_all(job.op, carry<sum>{}, slice_carries(turn - 1), warp_index());
         const carry<sum> before =
-            held == 0 ? carry<sum>{} : progress.before(held, entries, posted, job.op, shared().groups);
+            held == 0 ? carry<sum>{} : progress.before(held, posted, job.op, shared().groups);
         const slice leaving = slice_at(items, per_thread, held, turn - 1);
         if (leaving.count > 0) job.store(leaving, join(job.op, before, in_tile));
       }
@@ -158,10 +153,9 @@ struct pipeline {
     if (hw::thread_index() == 0 && next_ticket != nullptr) hw::post(next_ticket, 0U);
     if constexpr (Job::reports_total) {
       hw::sync_block();
-      const carry<sum> total =
-          next_ticket != nullptr
-              ? progress.before(tiles, progress.look(tiles, posted), posted, job.op, shared().groups)
-              : join_all(job.op, carry<sum>{}, slice_carries(0), tiles == 0 ? 0 : warps);
+      const carry<sum> total = next_ticket != nullptr
+                                   ? progress.before(tiles, posted, job.op, shared().groups)
+                                   : join_all(job.op, carry<sum>{}, slice_carries(0), tiles == 0 ? 0 : warps);
       if (hw::thread_index() == 0) job.report(total);
     }
   }

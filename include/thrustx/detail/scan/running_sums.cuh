@@ -113,16 +113,11 @@ struct running_sums {
     segments.request(next);
   }
 
-  PPRIM_DEVICE u32 load(const slice& mine) {
-    const u32 tails = segments.tails(mine);
-    input.fill(mine, segments);
-    return tails;
-  }
-
-  PPRIM_DEVICE carry<Sum> digest(const slice& mine, u32 tails) {
+  PPRIM_DEVICE carry<Sum> digest(const slice& mine) {
     const int first = lane_index() * mine.per_thread;
     const int count = clamp(mine.count - first, 0, mine.per_thread);
-    tails &= low_bits(lesser(count, warp_size));
+    const u32 tails = segments.tails(mine) & low_bits(lesser(count, warp_size));
+    input.fill(mine, segments);
     Sum* const own = input.items(mine, segments) + first;
 
     const carry<Sum> through = join_lanes(op, carry_of(own, count, tails));

@@ -29,11 +29,15 @@ void run(const call_context& call, const Job& job, std::size_t work) {
   const launcher<pipeline<Job>> launch(call.device);
   const scratch_need needed = need<Job>(call.device, work);
   scratch_lease lease(call, needed);
-  const pipeline<Job> kernel{job, pipeline<Job>::shape_on(call.device), board<typename Job::sum>(lease),
+  const auto shape = pipeline<Job>::shape_on(call.device);
+  const pipeline<Job> kernel{job,
+                             shape,
+                             {work, shape.cut_of(work)},
+                             board<typename Job::sum>(lease),
                              needed.counters > 0 ? lease.counters() : nullptr};
   const std::size_t resident = lesser(launch.resident_blocks(kernel.shared_bytes()),
                                       call.device.multiprocessors * tuning::blocks_per_multiprocessor);
-  const auto blocks = static_cast<int>(lesser(kernel.shape.tiles(work), resident));
+  const auto blocks = static_cast<int>(lesser<std::size_t>(kernel.expected.cut.tiles, resident));
   launch.launch(kernel, blocks, kernel.shared_bytes(), call.stream);
   lease.finish();
 }

@@ -82,9 +82,7 @@ struct key_runs : gapless {
   [[nodiscard]] PPRIM_DEVICE walk open() const { return walk::over(0, length, false); }
 
   PPRIM_DEVICE void request([[maybe_unused]] const tile& next) const {
-#ifndef LAB_NO_PREFETCH
     if constexpr (is_plain_pointer_v<Keys>) prefetch(keys + next.first, next.count);
-#endif
   }
 
   PPRIM_DEVICE u32 tails(const slice& mine) {

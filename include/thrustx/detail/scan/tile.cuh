@@ -43,6 +43,11 @@ struct slice {
   [[nodiscard]] PPRIM_DEVICE std::size_t first() const { return whole.first + offset; }
 };
 
+struct tile_cut {
+  int per_thread;
+  u32 tiles;
+};
+
 /// Picks the items for each thread from the length and the card alone, which keeps floats repeatable.
 template <class Item, int Threads>
 class tiling {
@@ -72,8 +77,9 @@ class tiling {
     return grain * static_cast<int>(divide_up(items, tiles * Threads * grain) | 1);
   }
 
-  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t tiles(std::size_t length) const {
-    return divide_up(length, per_thread(length) * Threads);
+  [[nodiscard]] PPRIM_HOST_DEVICE tile_cut cut_of(std::size_t length) const {
+    const int items = per_thread(length);
+    return {items, static_cast<u32>(divide_up(length, items * Threads))};
   }
 
   /// The most tiles that any length up to `length` has.

@@ -6,21 +6,14 @@
 PPRIM_BEGIN_DETAIL
 namespace scan::tuning {
 
-#ifndef LAB_STAGES
-#define LAB_STAGES 2
-#define LAB_BLOCKS 3
-#define LAB_THREADS 256
-#define LAB_BYTES 124
-#endif
-
 /// Tiles that a block holds at once: one waits for the sums before it, while the next ones load.
-inline constexpr int stages = LAB_STAGES;
+inline constexpr int stages = 2;
 
 /// Blocks that share a multiprocessor, so that some always have loads in flight.
-inline constexpr int blocks_per_multiprocessor = LAB_BLOCKS;
+inline constexpr int blocks_per_multiprocessor = 3;
 
 /// The most that one thread scans of a tile.
-inline constexpr int most_bytes_per_thread = LAB_BYTES;
+inline constexpr int most_bytes_per_thread = 124;
 
 /// The largest item of which two stages of one warp fit the smallest shared memory, 64 KiB.
 inline constexpr std::size_t largest_item_bytes = 896;
@@ -35,7 +28,7 @@ inline constexpr int tiles_per_group = warp_size;
 inline constexpr std::size_t largest_tagged_sum_bytes = 16;
 
 template <class Item>
-inline constexpr int threads = sizeof(Item) <= largest_item_bytes / 8   ? LAB_THREADS
+inline constexpr int threads = sizeof(Item) <= largest_item_bytes / 8   ? 256
                                : sizeof(Item) <= largest_item_bytes / 4 ? 128
                                : sizeof(Item) <= largest_item_bytes / 2 ? 64
                                                                         : 32;

@@ -116,7 +116,9 @@ class block_sort {
   /// other.
   template <class Groups, class Put>
   PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
-    if (held.range == 0 || !sort_by_bins(held, groups, put))
+    // A single digit is as fast, whatever the keys.
+    const bool has_one_digit = held.range < (Groups::is_one ? digit_values : 1);
+    if (has_one_digit || !sort_by_bins(held, groups, put))
       drain(held.count, order_by_digits(held, groups), put);
   }
 

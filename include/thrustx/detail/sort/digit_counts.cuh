@@ -15,6 +15,7 @@ class digit_counts {
       : counts_(counts), own_(counts + warp_index() * digits), digits_(digits) {}
 
   PPRIM_DEVICE void clear() const {
+    PPRIM_UNROLL(8)
     for (int digit = 0; digit < digits_; digit += warp_size) own_[digit + lane_index()] = 0;
     hw::sync_warp();
   }
@@ -41,7 +42,7 @@ class digit_counts {
     if (has_digit) {
       start += sum_of_first(warp_totals, warp_index());
       // Loads go in batches, or each would wait for the store before it.
-      constexpr int batch = 4;
+      constexpr int batch = 8;
       u32 next = start;
       for (int first = 0; first < warps; first += batch) {
         u32 in_warp[batch];
@@ -81,14 +82,13 @@ class digit_counts {
 template <int Threads, int Bits, class Digit, class Place>
 PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp_totals, Digit digit_of,
                                 Place place) {
-  // Four rows for each warp at least: fewer warps have fewer counts to add up.
-  const int per_warp = greater(divide_up(count, Threads), 4) * warp_size;
+  const int per_warp = divide_up(count, Threads) * warp_size;
   const int first = warp_index() * per_warp;
   const int end = lesser(first + per_warp, count);
   counts.clear();
   PPRIM_UNROLL(4)
   for (int item = first + lane_index(); item < end; item += warp_size) counts.count(digit_of(item));
-  const u32 start = counts.accumulate(divide_up(count, per_warp), warp_totals, [](u32 /*total*/) {});
+  const u32 start = counts.accumulate(Threads / warp_size, warp_totals, [](u32 /*total*/) {});
 
   // Lanes past the end repeat the last item. They come last in the last row, so they disturb nothing.
   const auto digit_in = [&](int row_start) { return digit_of(lesser(row_start + lane_index(), count - 1)); };

@@ -36,17 +36,11 @@ class big_sort {
   explicit big_sort(const device_info& device)
       : plan_(device), survey_(device), passes_(device), finish_(device) {}
 
-  [[nodiscard]] big_segments listed(big_segments list, list_head* head) const {
-    list.head = head;
-    list.tile_items = passes_kernel<Types>::tile_items(is_roomy());
-    return list;
-  }
-
   /// With `starts_list`, the call's one segment is listed first, unless the one launch sorts it.
   void launch(const sort_call<Types>& call, bool starts_list) const {
     const footprint<Types>& scratch = call.scratch;
-    const big_segments big = listed(scratch.big, &scratch.head->big);
-    const big_segments overflow = listed(scratch.overflow, &scratch.head->overflow);
+    const big_segments big = scratch.big_list();
+    const big_segments overflow = scratch.overflow_list();
     const finish_kernel<Types> finish{
         big,
         overflow,
@@ -80,8 +74,6 @@ class big_sort {
   }
 
  private:
-  [[nodiscard]] bool is_roomy() const { return passes_.ptx_version() >= hw::first_ptx_with_bulk_copy; }
-
   void survey_and_pass(const sort_call<Types>& call, const big_segments& list) const {
     for (const bool is_recount : {false, true}) {
       const survey_kernel<codec> survey{list,
@@ -92,9 +84,9 @@ class big_sort {
                                         is_recount};
       survey_.launch_early(survey, call.device.multiprocessors, survey.shared_bytes(), call.stream);
     }
-    const std::size_t shared_bytes = passes_kernel<Types>::shared_bytes(is_roomy());
-    passes_.launch_early({list, call.sides(), call.codec, call.scratch.counts},
-                         passes_.resident_blocks(shared_bytes), shared_bytes, call.stream);
+    const passes_kernel<Types> passes{list, call.sides(), call.codec, call.scratch.counts};
+    passes_.launch_early(passes, passes_.resident_blocks(passes.shared_bytes()), passes.shared_bytes(),
+                         call.stream);
   }
 
   launcher<plan_kernel<codec>> plan_;
@@ -169,13 +161,12 @@ class segments_engine {
     short_kernel kernel{list,
                         &scratch.head->segments,
                         0,
-                        big_ ? big_->listed(scratch.big, &scratch.head->big) : big_segments{},
+                        scratch.big_list(),
                         scratch.longest_for_one_block,
                         call.sides(),
                         call.codec,
                         short_kernel::room_within(footprint<Types>::finish_shared_bytes(call.device))};
-    const std::size_t shared_bytes =
-        kernel.shared_bytes(short_.ptx_version() >= hw::first_ptx_with_bulk_copy);
+    const std::size_t shared_bytes = kernel.shared_bytes();
     const std::size_t resident = short_.resident_blocks(shared_bytes);
     kernel.stretch =
         greater(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);

@@ -20,9 +20,7 @@ struct finish_kernel {
   using key = typename Types::key;
   using ordered = typename Types::ordered;
   using sorter = block_sort<Types, threads>;
-  using overflow_sorter =
-      long_segment_sort<Types, threads,
-                        tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
+  using overflow_sorter = long_segment_sort<Types, threads, tuning::overflow_rows>;
 
   struct buckets {
     u32 side;
@@ -39,14 +37,13 @@ struct finish_kernel {
   two_sides<Types> sides;
   typename Types::codec codec;
   block_room room;
+  int overflow_tile = overflow_sorter::capacity_within(sorter::shared_bytes(room));
 
   static block_room room_within(std::size_t bytes) {
     return sorter::room_within(bytes - sizeof(header), tuning::finish_capacity);
   }
 
-  [[nodiscard]] std::size_t shared_bytes() const {
-    return sizeof(header) + greater(sorter::shared_bytes(room), sizeof(overflow_sorter));
-  }
+  [[nodiscard]] std::size_t shared_bytes() const { return sizeof(header) + sorter::shared_bytes(room); }
 
   PPRIM_DEVICE void operator()() const {
     list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
@@ -119,7 +116,8 @@ struct finish_kernel {
     if (bucket.size() <= longest_for_one_block) {
       hw::mark("sort.finish.overflow");
       hw::sync_block();
-      shared_at<overflow_sorter>(sizeof(header))->run(sides + bucket.begin, split.side, bucket.size(), codec);
+      overflow_sorter(codec, overflow_tile, sizeof(header))
+          .run(sides + bucket.begin, split.side, static_cast<int>(bucket.size()));
     } else if (hw::thread_index() == 0) {
       hw::mark("sort.finish.big_overflow");
       overflow.append(bucket, split.side);

@@ -55,8 +55,11 @@ struct footprint {
   };
   heads* head = nullptr;
   pairs<Types> spare{};
-  big_segments big{};
-  big_segments overflow{};
+  big_segment* big_entries = nullptr;
+  big_segment* overflow_entries = nullptr;
+  // The two lists are sorted one after the other, so they share these.
+  u64* histograms = nullptr;
+  int tile_items = 0;
   tile_counts counts{};
 
   std::size_t bytes = 0;  // up to the end of all parts
@@ -90,13 +93,12 @@ struct footprint {
       spare = memory.take_pairs<Types>(all_fit ? 0 : list.array_size);
     }
     if (passes) {
-      big = take_list(memory, most_big);
-      overflow = take_list(memory, most_overflows);
-      // The two lists are sorted one after the other, so they share the larger parts.
-      big.histograms = overflow.histograms =
-          memory.take<u64>(most_overflows * Types::key_bytes * digit_values);
+      big_entries = memory.take<big_segment>(most_big);
+      overflow_entries = memory.take<big_segment>(most_overflows);
+      tile_items = passes_kernel<Types>::tile_items_for(device, list.array_size);
+      histograms = memory.take<u64>(most_overflows * Types::key_bytes * digit_values);
       counts.is_wide = list.longest > tile_counts::most_narrow_items;
-      const std::size_t tiles = list.array_size / passes_kernel<Types>::tile_items(false) + most_overflows;
+      const std::size_t tiles = passes_kernel<Types>::most_tiles(device, list.array_size) + most_overflows;
       counts.words = memory.take<std::byte>(tiles * counts.bytes_per_tile());
     }
     bytes = greater(memory.used(), for_one_launch.used());
@@ -108,13 +110,15 @@ struct footprint {
     return shared_out >= tuning::fewest_finish_shared_bytes ? shared_out : device.shared_per_block;
   }
 
-  [[nodiscard]] scratch_need need() const {
-    return {deals ? one_launch<Types>::counters_needed : 0, 0, bytes};
+  [[nodiscard]] big_segments big_list() const {
+    return {&head->big, big_entries, histograms, tile_items, Types::key_bytes};
+  }
+  [[nodiscard]] big_segments overflow_list() const {
+    return {&head->overflow, overflow_entries, histograms, tile_items, Types::key_bytes};
   }
 
- private:
-  static big_segments take_list(carver& memory, std::size_t entries) {
-    return {nullptr, memory.take<big_segment>(entries), nullptr, 0, Types::key_bytes};
+  [[nodiscard]] scratch_need need() const {
+    return {deals ? one_launch<Types>::counters_needed : 0, 0, bytes};
   }
 };
 

@@ -8,76 +8,92 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// It is the shared memory that it works in.
-template <class Types, int Threads, int Items>
+template <class Types, int Threads, int Rows>
 class long_segment_sort {
   using ordered = typename Types::ordered;
-  using tile = tile_pass<Types, Threads, Items>;
-  static constexpr int batch_items = lesser(Items, 32 / static_cast<int>(sizeof(ordered)));
+  using tile = tile_pass<Types, Threads, Rows>;
+  static constexpr int batch_items = lesser(Rows, 32 / static_cast<int>(sizeof(ordered)));
+
+  // The tile follows this in shared memory.
+  struct alignas(16) header {
+    ordered differing[Threads / warp_size];
+    u32 histogram[digit_values];
+    u32 warp_totals[Threads / warp_size];
+  };
 
  public:
-  /// The pairs start on `side`, and end at home. `length` is below 2^31. Block barriers must come before and
-  /// after.
-  PPRIM_DEVICE void run(const two_sides<Types>& sides, u32 side, std::size_t length,
-                        typename Types::codec codec) {
+  /// The tile for so much shared memory.
+  static int capacity_within(std::size_t bytes) { return tile::capacity_within(bytes - sizeof(header)); }
+
+  /// `offset` is where its shared memory begins.
+  PPRIM_DEVICE long_segment_sort(typename Types::codec codec, int capacity, int offset)
+      : codec_(codec), capacity_(capacity), offset_(offset) {}
+
+  /// The pairs start on `side`, and end at home. Block barriers must come before and after.
+  PPRIM_DEVICE void run(const two_sides<Types>& sides, u32 side, int length) const {
     hw::mark("sort.long_segment");
-    for (ordered differing = bits_to_sort(sides[side].keys, length, codec); differing != 0; ++side) {
+    const tile pass(capacity_, offset_ + sizeof(header));
+    const int tile_items = round_up(divide_up(length, divide_up(length, capacity_)), warp_size);
+    for (ordered differing = bits_to_sort(sides[side].keys, length); differing != 0; ++side) {
       const int shift = take_lowest_digit<Types::key_bytes>(differing);
-      running_places places{first_place(sides[side].keys, length, codec, shift)};
-      for (std::size_t first = 0; first < length; first += tile::tile_items) {
-        const int count = count_from(first, length, tile::tile_items);
-        tile_.order(sides[side] + first, count, tile::picker::at(codec, shift), places);
-        tile_.write(sides[side + 1], count, tile::picker::at(codec, shift), true);
+      running_places places{first_place(sides[side].keys, length, shift)};
+      for (int first = 0; first < length; first += tile_items) {
+        const int count = lesser(length - first, tile_items);
+        typename tile::loaded_keys keys;
+        tile::load(keys, sides[side].keys + first, count, codec_);
+        pass.order(keys, sides[side].values + first, count, tile::picker::at(codec_, shift), places);
+        hw::sync_block();
+        pass.write(sides[side + 1], count, tile::picker::at(codec_, shift), true);
       }
       hw::sync_block();
     }
-    if (side % 2 != 0) copy_pairs<Threads>(sides.spare, sides.home, static_cast<int>(length));
+    if (side % 2 != 0) copy_pairs<Threads>(sides.spare, sides.home, length);
   }
 
  private:
   // The tiles come in order, so thread `d` just keeps where digit `d` goes next.
   struct running_places {
-    u64 next;
+    u32 next;
 
     PPRIM_DEVICE static void counted(u32 /*count*/) {}
-    PPRIM_DEVICE u64 start(u32 count) {
+    PPRIM_DEVICE u32 start(u32 count) {
       next += count;
       return next - count;
     }
   };
 
   // None, if the keys are sorted already.
-  PPRIM_DEVICE ordered bits_to_sort(const typename Types::key* keys, std::size_t length,
-                                    typename Types::codec codec) {
-    key_findings<Types> found{codec(keys[0]), false};
+  PPRIM_DEVICE ordered bits_to_sort(const typename Types::key* keys, std::size_t length) const {
+    key_findings<Types> found{codec_(keys[0]), false};
     read_keys<Threads, batch_items, Types>(
-        keys, 0, length, codec, [&](const auto& batch, int valid, std::size_t first) {
-          found.template take<Threads>(batch, valid, first, keys, length, codec);
+        keys, 0, length, codec_, [&](const auto& batch, int valid, std::size_t first) {
+          found.template take<Threads>(batch, valid, first, keys, length, codec_);
         });
-    return hw::sync_block_any(found.unsorted) ? block_union<Threads>(found.differing, differing_) : 0;
+    return hw::sync_block_any(found.unsorted) ? block_union<Threads>(found.differing, head().differing) : 0;
   }
 
-  PPRIM_DEVICE u64 first_place(const typename Types::key* keys, std::size_t length,
-                               typename Types::codec codec, int shift) {
+  PPRIM_DEVICE u32 first_place(const typename Types::key* keys, std::size_t length, int shift) const {
     const bool has_digit = hw::thread_index() < digit_values;
-    if (has_digit) histogram_[hw::thread_index()] = 0;
+    if (has_digit) head().histogram[hw::thread_index()] = 0;
     hw::sync_block();
     read_keys<Threads, batch_items, Types>(
-        keys, 0, length, codec, [&](const auto& batch, int valid, std::size_t /*first*/) {
+        keys, 0, length, codec_, [&](const auto& batch, int valid, std::size_t /*first*/) {
           PPRIM_UNROLL()
           for (int i = 0; i < batch_items; ++i) {
             if (i < valid)
-              hw::atomic_add(histogram_ + static_cast<u32>(batch[i] >> shift) % digit_values, 1U);
+              hw::atomic_add(head().histogram + static_cast<u32>(batch[i] >> shift) % digit_values, 1U);
           }
         });
     hw::sync_block();
-    return block_sums<Threads>(has_digit ? histogram_[hw::thread_index()] : 0U, warp_totals_).before;
+    return block_sums<Threads>(has_digit ? head().histogram[hw::thread_index()] : 0U, head().warp_totals)
+        .before;
   }
 
-  tile tile_;
-  ordered differing_[Threads / warp_size];
-  u32 histogram_[digit_values];
-  u32 warp_totals_[Threads / warp_size];
+  [[nodiscard]] PPRIM_DEVICE header& head() const { return *shared_at<header>(offset_); }
+
+  typename Types::codec codec_;
+  int capacity_;
+  int offset_;
 };
 
 }  // namespace sort

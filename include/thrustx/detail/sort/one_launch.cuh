@@ -23,9 +23,7 @@ struct one_launch {
 
   using ordered = typename Types::ordered;
   using sorter = block_sort<Types, threads>;
-  using overflow_sorter =
-      long_segment_sort<Types, threads,
-                        tuning::overflow_items(Types::key_bytes, Types::value_bytes, threads)>;
+  using overflow_sorter = long_segment_sort<Types, threads, tuning::overflow_rows>;
 
   // A binary tree, level by level from index 1, so that a level's nodes lie in different banks.
   struct splitter_tree {
@@ -58,6 +56,7 @@ struct one_launch {
   u16* bucket_starts;  // within each tile
   u32* counters;
   u32 seed;
+  int overflow_tile = overflow_sorter::capacity_within(shared_bytes() - tickets_end);
 
   static deal_limits limits_on(const device_info& device) {
     const int digits = greater(deal_limits::most_buckets(device), digit_values);
@@ -66,9 +65,7 @@ struct one_launch {
             Types::key_bytes, Types::value_bytes};
   }
 
-  [[nodiscard]] std::size_t shared_bytes() const {
-    return greater(header_end + sorter::shared_bytes(limits.room), tickets_end + sizeof(overflow_sorter));
-  }
+  [[nodiscard]] std::size_t shared_bytes() const { return header_end + sorter::shared_bytes(limits.room); }
 
   PPRIM_DEVICE void operator()() const {
     const std::size_t array_length = list.at(0).end;
@@ -257,7 +254,8 @@ struct one_launch {
       next += size;
     }
     hw::sync_block();
-    shared_at<overflow_sorter>(tickets_end)->run(two_sides<Types>{home, spare} + begin, 0, count, codec);
+    overflow_sorter(codec, overflow_tile, tickets_end)
+        .run(two_sides<Types>{home, spare} + begin, 0, static_cast<int>(count));
   }
 };
 

@@ -2,6 +2,7 @@
 // where its digits go by looking back at the tiles before it, until one has posted its running total.
 #pragma once
 
+#include <thrustx/detail/gpu/device.hpp>
 #include <thrustx/detail/sort/big_segments.cuh>
 #include <thrustx/detail/sort/tile_pass.cuh>
 
@@ -49,10 +50,9 @@ struct count_chain {
 template <class Types>
 struct passes_kernel {
   static constexpr int threads = tuning::pass_threads;
-  static constexpr int min_blocks = tuning::pass_blocks;
+  static constexpr int min_blocks = 1024 / threads;
 
-  template <bool Roomy>
-  using tile = tile_pass<Types, threads, tuning::pass_items(Types::key_bytes, Types::value_bytes, Roomy)>;
+  using tile = tile_pass<Types, threads, tuning::pass_rows(Types::key_bytes, Types::value_bytes)>;
 
   // A run is a block's consecutive tiles in one step of one segment. What it needs lies here, not in
   // registers.
@@ -63,7 +63,6 @@ struct passes_kernel {
     u32* passed_tiles;
     u32 first_ticket;
     u32 first_tile;
-    u32 tiles;
     u32 step;
     digit_picker<typename Types::codec> pick;
     u32 tickets[2];
@@ -76,9 +75,27 @@ struct passes_kernel {
   typename Types::codec codec;
   tile_counts counts;
 
-  static int tile_items(bool roomy) { return roomy ? tile<true>::tile_items : tile<false>::tile_items; }
-  static std::size_t shared_bytes(bool roomy) {
-    return sizeof(header) + (roomy ? sizeof(tile<true>) : sizeof(tile<false>));
+  static int largest_tile(const device_info& device) {
+    return tile::capacity_within(
+        lesser(device.shared_per_block, device.shared_per_multiprocessor / min_blocks - 1024) -
+        sizeof(header));
+  }
+
+  /// Tiles shrink by up to half, so that the last wave of them fills the card too.
+  static int tile_items_for(const device_info& device, std::size_t array_size) {
+    const int largest = largest_tile(device);
+    const std::size_t tiles = round_up(divide_up(array_size, largest), device.multiprocessors * min_blocks);
+    return round_up(greater(static_cast<int>(divide_up(array_size, tiles)), largest / 2), warp_size);
+  }
+
+  /// The most whole tiles of any array up to this size.
+  static std::size_t most_tiles(const device_info& device, std::size_t array_size) {
+    const std::size_t of_largest = divide_up(array_size, largest_tile(device));
+    return lesser(2 * of_largest, of_largest + device.multiprocessors * min_blocks);
+  }
+
+  [[nodiscard]] std::size_t shared_bytes() const {
+    return sizeof(header) + tile::shared_bytes(list.tile_items);
   }
 
   PPRIM_DEVICE void operator()() const {
@@ -88,19 +105,11 @@ struct passes_kernel {
     for (u32 ticket = tickets.take(); ticket < list.tiles() * bit_length(list.head->steps_taken);) {
       const action what = begin_run(ticket);
       if (what == action::pass) {
-        u32 done = 0;
-        for (; ticket - head().first_ticket < head().tiles; ticket = tickets.take(), ++done) {
-          if (hw::has_bulk_copy()) {
-            pass_tile<tile<true>>(ticket - head().first_ticket, tickets);
-          } else {
-            pass_tile<tile<false>>(ticket - head().first_ticket, tickets);
-          }
-        }
-        announce(head().passed_tiles, done);
+        ticket = pass_tiles(ticket, tickets);
       } else {
-        for (; ticket - head().first_ticket < head().tiles; ticket = tickets.take()) {
+        for (; items_of(ticket) > 0; ticket = tickets.take()) {
           tickets.draw();
-          if (what == action::copy) copy_tile(ticket - head().first_ticket);
+          if (what == action::copy) copy_tile(ticket);
         }
       }
       hw::sync_block();
@@ -115,6 +124,7 @@ struct passes_kernel {
   struct chained_places {
     tile_counts counts;
     u32 tile;  // within the segment
+    ticket_taker& tickets;
 
     template <class Use>
     PPRIM_DEVICE auto with_chain(Use use) const {
@@ -130,13 +140,16 @@ struct passes_kernel {
       });
     }
 
+    // The next ticket is drawn only now: once drawn, a tile should not wait long to be counted.
     [[nodiscard]] PPRIM_DEVICE u64 start(u32 count) const {
-      if (tile == 0) return head().digit_starts[hw::thread_index()];
-      return with_chain([&](const auto& chain) {
-        const u64 before = chain.look_back(static_cast<int>(tile));
-        chain.post_running(before + count);
-        return before;
-      });
+      const u64 before =
+          tile == 0 ? head().digit_starts[hw::thread_index()] : with_chain([&](const auto& chain) {
+            const u64 total = chain.look_back(static_cast<int>(tile));
+            chain.post_running(total + count);
+            return total;
+          });
+      tickets.draw();
+      return before;
     }
   };
 
@@ -163,7 +176,7 @@ struct passes_kernel {
       head().passed_tiles = &segment.passed_tiles;
       head().first_ticket = first_ticket;
       head().first_tile = segment.first_tile;
-      head().tiles = segment.tiles;
+
       head().step = step;
       head().pick = digit_picker<typename Types::codec>::at(codec, segment.plan.shifts[digit]);
     }
@@ -171,24 +184,44 @@ struct passes_kernel {
     return what;
   }
 
-  template <class Tile>
-  PPRIM_DEVICE void pass_tile(u32 tile, ticket_taker& tickets) const {
+  [[nodiscard]] PPRIM_DEVICE std::size_t first_item(u32 ticket) const {
+    return std::size_t{ticket - head().first_ticket} * list.tile_items;
+  }
+
+  // None for a ticket past the run.
+  [[nodiscard]] PPRIM_DEVICE int items_of(u32 ticket) const {
+    return count_from(first_item(ticket), head().length, list.tile_items);
+  }
+
+  // Returns the first ticket past the run.
+  PPRIM_DEVICE u32 pass_tiles(u32 ticket, ticket_taker& tickets) const {
     hw::mark("sort.pass");
-    const std::size_t first = std::size_t{tile} * Tile::tile_items;
-    const int count = count_from(first, head().length, Tile::tile_items);
-    if (hw::thread_index() == threads - 1) {
+    const tile pass(list.tile_items, sizeof(header));
+    typename tile::loaded_keys keys;
+    const auto load = [&] {
+      tile::load(keys, in_global(head().from).keys + first_item(ticket), items_of(ticket), codec);
+    };
+    u32 done = 0;
+    for (load(); items_of(ticket) > 0; ++done) {
+      const int count = items_of(ticket);
+      const pairs<Types> from = in_global(head().from) + first_item(ticket);
+      if constexpr (Types::has_values) {
+        if (hw::thread_index() == threads - 1) prefetch(from.values, count);
+      }
 #if LAB_AHEAD
-      const std::size_t ahead =
-          first + (hw::grid_blocks() / tuning::prefetch_grid_divisor + 1) * Tile::tile_items;
-      prefetch(head().from.keys + ahead, count_from(ahead, head().length, Tile::tile_items));
+      if (hw::thread_index() == threads - 1)
+        prefetch(head().from.keys + first_item(ticket + hw::grid_blocks()),
+                 items_of(ticket + hw::grid_blocks()));
 #endif
-      if constexpr (Types::has_values) prefetch(head().from.values + first, count);
+      chained_places places{counts, ticket - head().first_ticket, tickets};
+      pass.order(keys, from.values, count, typename tile::picker(head().pick), places);
+      ticket = tickets.take();
+      load();
+      pass.write(in_global(head().to), count, typename tile::picker(head().pick), !counts.is_wide);
     }
-    Tile& shared = *shared_at<Tile>(sizeof(header));
-    chained_places places{counts, tile};
-    shared.order(in_global(head().from) + first, count, typename Tile::picker(head().pick), places);
-    tickets.draw();
-    shared.write(in_global(head().to), count, typename Tile::picker(head().pick), !counts.is_wide);
+    hw::sync_block();
+    announce(head().passed_tiles, done);
+    return ticket;
   }
 
   // A pointer that has been through shared memory might point anywhere, which would slow every access.
@@ -198,11 +231,10 @@ struct passes_kernel {
     return arrays;
   }
 
-  PPRIM_DEVICE void copy_tile(u32 tile) const {
+  PPRIM_DEVICE void copy_tile(u32 ticket) const {
     hw::mark("sort.copy_home");
-    const std::size_t first = std::size_t{tile} * list.tile_items;
-    copy_pairs<threads>(in_global(head().from) + first, in_global(head().to) + first,
-                        count_from(first, head().length, list.tile_items));
+    copy_pairs<threads>(in_global(head().from) + first_item(ticket),
+                        in_global(head().to) + first_item(ticket), items_of(ticket));
   }
 };
 

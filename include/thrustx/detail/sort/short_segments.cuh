@@ -71,9 +71,8 @@ struct short_segments_kernel {
   static constexpr int min_blocks = tuning::finish_blocks;
 
   using sorter = block_sort<Types, threads>;
-  template <bool Roomy>
   using long_sorter =
-      long_segment_sort<Types, threads, tuning::pass_items(Types::key_bytes, Types::value_bytes, Roomy)>;
+      long_segment_sort<Types, threads, tuning::long_segment_rows(Types::key_bytes, Types::value_bytes)>;
 
   // Shared memory begins with the tickets. Then come the header and the sorter, or else the long sorter.
   struct alignas(16) header {
@@ -93,15 +92,13 @@ struct short_segments_kernel {
   two_sides<Types> sides;
   typename Types::codec codec;
   block_room room;
+  int long_tile = long_sorter::capacity_within(shared_bytes() - tickets_end);
 
   static block_room room_within(std::size_t bytes) {
     return sorter::room_within(bytes - header_end, tuning::finish_capacity);
   }
 
-  [[nodiscard]] std::size_t shared_bytes(bool roomy) const {
-    return greater(header_end + sorter::shared_bytes(room),
-                   tickets_end + (roomy ? sizeof(long_sorter<true>) : sizeof(long_sorter<false>)));
-  }
+  [[nodiscard]] std::size_t shared_bytes() const { return header_end + sorter::shared_bytes(room); }
 
   PPRIM_DEVICE void operator()() const {
     if (shared_state->overlap != 0) return;
@@ -138,10 +135,8 @@ struct short_segments_kernel {
   PPRIM_DEVICE void sort_long(layout::range range) const {
     if (range.size() > longest_for_one_block) {
       if (hw::thread_index() == 0) big.append(range, 0);
-    } else if (hw::has_bulk_copy()) {
-      shared_at<long_sorter<true>>(tickets_end)->run(sides + range.begin, 0, range.size(), codec);
     } else {
-      shared_at<long_sorter<false>>(tickets_end)->run(sides + range.begin, 0, range.size(), codec);
+      long_sorter(codec, long_tile, tickets_end).run(sides + range.begin, 0, static_cast<int>(range.size()));
     }
   }
 

@@ -8,92 +8,138 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// It is the shared memory that it works in. One tile may follow another without a barrier.
-template <class Types, int Threads, int Items>
-class alignas(16) tile_pass {
+/// Each warp takes up to `Rows` consecutive rows of 32 items. A tile goes through `load`, `order`, a block
+/// barrier and `write`. The next may be loaded before that `write`, which hides the latency.
+template <class Types, int Threads, int Rows>
+class tile_pass {
   using key = typename Types::key;
   using value = typename Types::value;
   static constexpr int warps = Threads / warp_size;
 
  public:
   using picker = digit_picker<typename Types::codec>;
-  static constexpr int tile_items = Threads * Items;
 
-  /// Thread `d` calls `places.counted(count)` as soon as it knows how often digit `d` occurs, and much later
-  /// `places.start(count)`, which returns the index in `to` of the first of them.
-  template <class Places>
-  PPRIM_DEVICE void order(pairs<Types> from, int count, const picker& pick, Places& places) {
-    // Load. Padding has the last digit and comes last, so it stays out of the way.
-    const int first = warp_index() * Items * warp_size + lane_index();
-    from = from + first;
-    key keys[Items];
-    load_column(keys, from.keys, count - first, count, pick.codec.last_key());
+  struct loaded_keys {
+    key in_row[Rows];
+  };
 
-    // Count first, so that the counts are out long before the next tiles need them.
-    const digit_counts counts(counts_, digit_values);
-    counts.clear();
-    PPRIM_UNROLL()
-    for (int i = 0; i < Items; ++i) counts.count(pick(keys[i]));
-    if (hw::thread_index() == 0) pick_ = pick;
-    const int digit = hw::thread_index();
-    u32 total = 0;
-    const u32 start = counts.accumulate(warps, warp_totals_, [&](u32 with_padding) {
-      total = with_padding - (digit == digit_values - 1 ? tile_items - count : 0);
-      places.counted(total);
-    });
-
-    // Rank and stage. Reading the picker anew stops the compiler from holding every digit in a register.
-    const picker pick_again = pick_;
-    u32 ranks[Items];
-    PPRIM_UNROLL()
-    for (int i = 0; i < Items; ++i) {
-      ranks[i] = counts.rank<digit_bits>(pick_again(keys[i]));
-      keys_[ranks[i]] = keys[i];
-    }
-
-    // The values take the keys' registers, and arrive while the block waits for its places.
-    value values[Items];
-    load_column(values, from.values, count - first, count, value{});
-    if (digit < digit_values) moves_[digit] = static_cast<std::ptrdiff_t>(places.start(total)) - start;
-    PPRIM_UNROLL()
-    for (int i = 0; i < Items; ++i) Types::values_at(values_)[ranks[i]] = values[i];
-    hw::sync_block();
+  static std::size_t shared_bytes(int capacity) {
+    return sizeof(header) + std::size_t{Types::key_bytes + Types::value_bytes} * capacity;
   }
 
-  /// After `order`. With `is_short`, `to` has fewer than 2^32 items, which makes for cheaper addresses.
-  PPRIM_DEVICE void write(pairs<Types> to, int count, const picker& pick, bool is_short) {
-    const auto write_item = [&](auto item) {
-      const key own = keys_[item];
-      to.put(static_cast<decltype(item)>(moves_[pick(own)]) + item, own, Types::values_at(values_)[item]);
-    };
-    if (count == tile_items && is_short) {
-      PPRIM_UNROLL()
-      for (int i = 0; i < Items; ++i) write_item(static_cast<u32>(i * Threads + hw::thread_index()));
-    } else {
-      PPRIM_UNROLL(2)
-      for (int item = hw::thread_index(); item < count; item += Threads) write_item(std::ptrdiff_t{item});
+  static int capacity_within(std::size_t bytes) {
+    return lesser(
+               static_cast<int>((bytes - sizeof(header)) / (Types::key_bytes + Types::value_bytes)) / Threads,
+               Rows) *
+           Threads;
+  }
+
+  /// `offset` is where its shared memory begins.
+  PPRIM_DEVICE tile_pass(int capacity, int offset) : capacity_(capacity), offset_(offset) {}
+
+  /// Padding has the last digit and comes last, so it stays out of the way.
+  PPRIM_DEVICE static void load(loaded_keys& loaded, const key* keys, int count,
+                                typename Types::codec codec) {
+    const share own(count);
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row) {
+      loaded.in_row[row] =
+          row * warp_size < own.left ? (keys + own.first)[row * warp_size] : codec.last_key();
     }
+  }
+
+  /// Thread `d` calls `places.counted(count)` as soon as it knows how often digit `d` occurs, and then
+  /// `places.start(count)`, which returns where the first of them goes. That may take a while: meanwhile the
+  /// other warps rank their rows.
+  template <class Places>
+  PPRIM_DEVICE void order(const loaded_keys& loaded, typename Types::values values, int count,
+                          const picker& pick, Places& places) const {
+    const share own(count);
+    const digit_counts counts(head().counts, digit_values);
+    counts.clear();
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row) {
+      if (row * warp_size >= own.in_warp) break;
+      counts.count(pick(loaded.in_row[row]));
+    }
+    if (hw::thread_index() == 0) head().pick = pick;
+    const int digit = hw::thread_index();
+    u32 total = 0;
+    const u32 start = counts.accumulate(warps, head().warp_totals, [&](u32 with_padding) {
+      total = with_padding - (digit == digit_values - 1 ? -count & (warp_size - 1) : 0);
+      places.counted(total);
+    });
+    if (digit < digit_values) head().moves[digit] = static_cast<std::ptrdiff_t>(places.start(total)) - start;
+
+    // Reading the picker anew stops the compiler from holding every digit in a register.
+    stage_from<0>(loaded, values + own.first, own, counts, picker(head().pick));
+  }
+
+  /// With `is_short`, `to` has fewer than 2^32 items, which makes for cheaper addresses.
+  PPRIM_DEVICE void write(const pairs<Types>& to, int count, const picker& pick, bool is_short) const {
+    const auto write_as = [&](auto index) {
+      using position = decltype(index);
+      struct placed {
+        typename pairs<Types>::pair own;
+        position at;
+      };
+      for_each_in_batches<Threads, sizeof(position) == sizeof(u32) ? 3 : 2>(
+          count,
+          [&](int item) {
+            const auto own = staged().get(item);
+            return placed{own, static_cast<position>(head().moves[pick(own.key)]) + item};
+          },
+          [&](int /*item*/, const placed& next) { to.put(next.at, next.own.key, next.own.value); });
+    };
+    is_short ? write_as(u32{}) : write_as(std::ptrdiff_t{});
   }
 
  private:
-  // A lane's items, of which `left` counts those from its first to the tile's end.
-  template <class T, class From>
-  PPRIM_DEVICE static void load_column(T (&items)[Items], From from, int left, int count, T padding) {
-    if (count == tile_items) {
-      PPRIM_UNROLL()
-      for (int i = 0; i < Items; ++i) items[i] = from[i * warp_size];
-    } else {
-      PPRIM_UNROLL()
-      for (int i = 0; i < Items; ++i) items[i] = i * warp_size < left ? from[i * warp_size] : padding;
+  // The staged keys and values follow this in shared memory.
+  struct alignas(16) header {
+    std::ptrdiff_t moves[digit_values];  // from an index in the tile to one in the output
+    u32 counts[warps * digit_values];
+    u32 warp_totals[digit_values / warp_size];
+    picker pick;
+  };
+
+  struct share {
+    int first;  // the lane's first item
+    int left;   // from there to the end of the warp's share
+    int in_warp;
+
+    PPRIM_DEVICE explicit share(int count) {
+      const auto per_warp = static_cast<int>(divide_up(static_cast<u32>(count), Threads)) * warp_size;
+      in_warp = same_in_all_lanes(lesser(per_warp, count - warp_index() * per_warp));
+      first = warp_index() * per_warp + lane_index();
+      left = in_warp - lane_index();
+    }
+  };
+
+  // A row's value is loaded into the register that its key leaves, and staged after all later rows are
+  // ranked.
+  template <int Row>
+  PPRIM_DEVICE void stage_from(const loaded_keys& loaded, typename Types::values values, const share& own,
+                               const digit_counts& counts, const picker& pick) const {
+    if constexpr (Row < Rows) {
+      if (Row * warp_size >= own.in_warp) return;
+      const u32 rank = counts.rank<digit_bits>(pick(loaded.in_row[Row]));
+      staged().keys[rank] = loaded.in_row[Row];
+      const value own_value = Row * warp_size < own.left ? values[Row * warp_size] : value{};
+      stage_from<Row + 1>(loaded, values, own, counts, pick);
+      staged().values[rank] = own_value;
     }
   }
 
-  key keys_[tile_items];
-  value values_[Types::has_values ? tile_items : 1];
-  std::ptrdiff_t moves_[digit_values];  // from an index in the tile to one in the output
-  u32 counts_[warps * digit_values];
-  u32 warp_totals_[digit_values / warp_size];
-  picker pick_;
+  [[nodiscard]] PPRIM_DEVICE header& head() const { return *shared_at<header>(offset_); }
+
+  [[nodiscard]] PPRIM_DEVICE pairs<Types> staged() const {
+    key* const keys = shared_at<key>(offset_ + sizeof(header));
+    return {keys, Types::values_at(keys + capacity_)};
+  }
+
+  int capacity_;
+  int offset_;
 };
 
 }  // namespace sort

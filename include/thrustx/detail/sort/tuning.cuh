@@ -7,19 +7,16 @@ PPRIM_BEGIN_DETAIL
 namespace sort::tuning {
 
 #ifndef LAB_PASS_THREADS
-#define LAB_PASS_THREADS 512
-#endif
-#ifndef LAB_PASS_BLOCKS
-#define LAB_PASS_BLOCKS 2
+#define LAB_PASS_THREADS 1024
 #endif
 #ifndef LAB_PASS_BYTES
-#define LAB_PASS_BYTES 128
+#define LAB_PASS_BYTES 160
 #endif
 #ifndef LAB_LOOK
-#define LAB_LOOK 8
+#define LAB_LOOK 4
 #endif
 #ifndef LAB_AHEAD
-#define LAB_AHEAD 4
+#define LAB_AHEAD 0
 #endif
 
 // In these, `key` and `value` are sizes in bytes, and the results are items for each thread. Registers set
@@ -63,26 +60,20 @@ inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
 // Passes over digits.
 
 inline constexpr int pass_threads = LAB_PASS_THREADS;
-inline constexpr int pass_blocks = LAB_PASS_BLOCKS;
 
-/// `roomy` code runs only on cards with 99 KiB of shared memory or more; other code must fit 64 KiB.
-PPRIM_HOST_DEVICE constexpr int pass_items(int key, int value, bool roomy) {
-  const int bytes = in_registers(key) + in_registers(value);
-  return roomy ? lesser(24, (bytes <= 8 ? LAB_PASS_BYTES : LAB_PASS_BYTES + 16) / bytes)
-               : lesser(12, 80 / bytes);
+/// The larger the tile, the longer the runs that it writes. So one block takes a whole multiprocessor.
+PPRIM_HOST_DEVICE constexpr int pass_rows(int key, int value) {
+  return lesser(24, LAB_PASS_BYTES / (greater(in_registers(key), in_registers(value)) + 4));
 }
 
-/// For a block that passes over a bucket which overflowed. That is rare, so small code matters more than
-/// speed.
-PPRIM_HOST_DEVICE constexpr int overflow_items(int key, int value, int threads) {
-  return clamp((threads > 512 ? 24 : 48) / (key + value), 1, 6);
+/// For a block that passes over a segment alone. A bucket seldom overflows, so there small code matters most.
+PPRIM_HOST_DEVICE constexpr int long_segment_rows(int key, int value) {
+  return pass_rows(key, value) * 3 / 4;
 }
+inline constexpr int overflow_rows = 4;
 
 /// Tiles whose counts a thread has in flight as it looks back.
 inline constexpr int look_back_tiles = LAB_LOOK;
-
-/// A tile asks for the one that is this fraction of the grid ahead to be brought into the L2 cache.
-inline constexpr int prefetch_grid_divisor = LAB_AHEAD;
 
 inline constexpr int survey_threads = 1024;
 inline constexpr std::size_t survey_shared_bytes = std::size_t{128} << 10;
