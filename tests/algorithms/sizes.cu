@@ -130,13 +130,8 @@ std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_byt
   }
   add_edge(limits.one_launch);
 
-  // A last tile that is full, or holds one item, on either kind of card.
-  for (const bool roomy : {false, true}) {
-    const std::size_t tile =
-        std::size_t{sort::tuning::pass_threads} *
-        sort::tuning::pass_items(static_cast<int>(key_bytes), static_cast<int>(value_bytes), roomy);
-    add_edge(((limits.one_launch / tile) + 1) * tile);
-  }
+  // Tiles that are all full, and one item more.
+  add_edge(((limits.one_launch / (multiprocessors() * 1024)) + 1) * multiprocessors() * 1024);
   return sizes;
 }
 
