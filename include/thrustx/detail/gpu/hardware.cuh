@@ -115,12 +115,13 @@ PPRIM_DEVICE Word atomic_or(Word* word, Word operand) {
   return atomicOr(word, operand);
 }
 template <class Word>
-PPRIM_DEVICE Word atomic_min(Word* word, Word operand) {
-  return atomicMin(word, operand);
+PPRIM_DEVICE Word atomic_exchange(Word* word, Word operand) {
+  return atomicExch(word, operand);
 }
 
-/// Adds 1, in global memory. Unlike `atomic_add`, it does not make the thread wait until it uses the result.
-PPRIM_DEVICE u32 draw_ticket(u32* counter) { return atomicInc(counter, ~0U); }
+/// Adds 1, in global memory. The compiler would share a plain addition out over the warp, which waits for the
+/// result at once. A limit prevents that.
+PPRIM_DEVICE u32 draw_ticket(u32* counter) { return atomicInc(counter, ~1U); }
 
 // Messages between blocks, in global memory.
 

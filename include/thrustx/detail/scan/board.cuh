@@ -18,6 +18,8 @@ class board {
   static constexpr bool sum_in_words = sizeof(Sum) <= tuning::largest_tagged_sum_bytes;
   static constexpr int words_per_tile = sum_in_words ? words_of<Sum>::count : 1;
 
+  static constexpr int claims = tuning::threads<u8>;  // words at the start: a short scan has no more tiles
+
  public:
   /// The words of one tile, as they were last seen.
   struct entry {
@@ -25,7 +27,7 @@ class board {
   };
 
   static scratch_need need(std::size_t tiles) {
-    return {1, round_up(tiles, tuning::tiles_per_group) * words_per_tile,
+    return {1, claims + round_up(tiles, tuning::tiles_per_group) * words_per_tile,
             sum_in_words ? 0 : tiles * sizeof(Sum)};
   }
 
@@ -48,11 +50,24 @@ class board {
     }
   }
 
+  /// For one thread: whether it is the first of the call to ask for this tile.
+  [[nodiscard]] PPRIM_DEVICE bool claim(u32 tile) const {
+    const u64 tag = u64{epoch_} << (32 + carry<Sum>::state_bits);
+    return hw::atomic_exchange(words_ + tile, tag) != tag;
+  }
+
   [[nodiscard]] PPRIM_DEVICE entry look(u32 tile) const {
     entry seen;
     PPRIM_UNROLL()
     for (int i = 0; i < words_per_tile; ++i) seen.word[i] = hw::peek(word_at(tile, i));
     return seen;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
+    bool posted = true;
+    PPRIM_UNROLL()
+    for (const u64 word : seen.word) posted &= word >> (32 + carry<Sum>::state_bits) == epoch_;
+    return posted;
   }
 
   /// The tile's carry. If it was not yet in `seen`, this waits for it.
@@ -79,14 +94,7 @@ class board {
   // A group's first words lie together, then its second ones, so that a warp reads whole lines.
   [[nodiscard]] PPRIM_DEVICE u64* word_at(u32 tile, int word) const {
     constexpr u32 group = tuning::tiles_per_group;
-    return words_ + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
-  }
-
-  [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
-    bool posted = true;
-    PPRIM_UNROLL()
-    for (const u64 word : seen.word) posted &= word >> (32 + carry<Sum>::state_bits) == epoch_;
-    return posted;
+    return words_ + claims + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
   }
 
   u64* words_;

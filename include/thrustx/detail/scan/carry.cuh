@@ -37,6 +37,18 @@ PPRIM_DEVICE carry<Sum> join(Op& op, carry<Sum> left, const carry<Sum>& right) {
   return left;
 }
 
+/// For whole warps: the lane's sum, after those of the `reach` lanes before it, which reach back to the same
+/// lane.
+template <class Sum, class Op>
+PPRIM_DEVICE Sum sum_back(Op& op, Sum sum, int reach) {
+  PPRIM_UNROLL(sizeof(Sum) <= 32 ? 5 : 1)
+  for (int lanes = 1; lanes < warp_size; lanes *= 2) {
+    const Sum before = shuffle_up(sum, lanes);
+    if (lanes <= reach) sum = add<Sum>(op, before, sum);
+  }
+  return sum;
+}
+
 /// The inclusive scan of one carry in each lane. After one that is neither filled nor cut, all are so.
 template <class Sum, class Op>
 PPRIM_DEVICE carry<Sum> join_lanes(Op& op, const carry<Sum>& mine) {
@@ -48,12 +60,7 @@ PPRIM_DEVICE carry<Sum> join_lanes(Op& op, const carry<Sum>& mine) {
   // Only a cut or the end of the items leaves a lane empty, so the lanes that count have no hole between
   // them.
   const int reach = counted != 0 && mine.is_filled() ? lane_index() - lowest_bit(counted) : 0;
-  Sum sum = mine.sum;
-  PPRIM_UNROLL(sizeof(Sum) <= 32 ? 5 : 1)
-  for (int lanes = 1; lanes < warp_size; lanes *= 2) {
-    const Sum before = shuffle_up(sum, lanes);
-    if (lanes <= reach) sum = add<Sum>(op, before, sum);
-  }
+  const Sum sum = sum_back(op, mine.sum, reach);
   // Lanes past the end repeat the last that counts.
   return {shuffle(sum, counted != 0 ? bit_length(counted) - 1 : lane_index()),
           (cuts != 0 ? carry<Sum>::cut : 0) | (counted != 0 ? carry<Sum>::filled : 0)};

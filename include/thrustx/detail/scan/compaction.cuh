@@ -18,6 +18,7 @@ struct compaction {
   static constexpr int most_per_thread = 32;  // a thread's flags fit one word
   static constexpr int notes = 1;             // how many items the slice keeps
   static constexpr bool reports_total = true;
+  static constexpr bool can_be_short = false;
 
   one_segment<Extent, false> segments;
   In in;

@@ -13,11 +13,13 @@
 //   digest(slice)        each warp that has items: returns the slice's carry in the last lane
 //   store(slice, carry)  each such warp, with the carry of all items before
 //   reports_total        whether one thread gets report(carry of all items), after all blocks have opened
+//   can_be_short         whether `short_scan` takes few items. The kernel picks it, as the length may be
+//   known only here.
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>
 #include <thrustx/detail/scan/board.cuh>
-#include <thrustx/detail/scan/tile.cuh>
+#include <thrustx/detail/scan/short_scan.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
@@ -43,6 +45,7 @@ struct pipeline {
 
   Job job;
   tiling<item, threads> shape;
+  std::size_t most_short_items;
   struct {
     std::size_t length;
     tile_cut cut;
@@ -64,6 +67,27 @@ struct pipeline {
             device.multiprocessors};
   }
 
+  static constexpr int short_tile = threads * tuning::short_rows;
+
+  static std::size_t most_short_items_on(const device_info& device) {
+    return Job::can_be_short
+               ? lesser(device.multiprocessors * tuning::short_tiles_per_multiprocessor, threads) * short_tile
+               : 0;
+  }
+
+  /// Without tails to find, one tile of the ring is about as fast as several short ones, and needs no
+  /// scratch.
+  PPRIM_HOST_DEVICE static bool is_short(std::size_t length, std::size_t most_short,
+                                         const tiling<item, threads>& shape) {
+    if constexpr (Job::can_be_short) {
+      return length <= short_tile ||
+             (length <= most_short &&
+              (Job::has_tails || length > static_cast<std::size_t>(shape.largest_tile())));
+    } else {
+      return false;
+    }
+  }
+
   [[nodiscard]] std::size_t shared_bytes() const { return sizeof(ledger) + stages * shape.stage_bytes(); }
 
   PPRIM_DEVICE void operator()() {
@@ -71,15 +95,24 @@ struct pipeline {
     const walk items = job.open();
     if constexpr (Job::reports_total) hw::sync_block();  // the report may overwrite the length
 
-    // Fill all stages but one. The first ticket is on its way while the tiles are counted.
-    u32 newest = leads ? draw(0) : 0;
+    if constexpr (Job::can_be_short) {
+      if (is_short(items.length, most_short_items, shape))
+        return short_scan<Job, threads>::run(job, items, posted, slice_carries(0), shared().groups);
+    }
+
+    // Fill all stages but one.
+    u32 newest = leads && next_ticket != nullptr ? hw::draw_ticket(next_ticket) : 0;
     const auto [per_thread, tiles] =
         items.length == expected.length ? expected.cut : shape.cut_of(items.length);
+    // With a block for each tile, a second ticket is past the end, and need not be drawn.
+    const bool has_one_each = tiles <= static_cast<u32>(hw::grid_blocks());
+    if (has_one_each && newest >= tiles) newest += tiles;
+    const auto draw_next = [&] { return has_one_each ? newest + tiles : hw::draw_ticket(next_ticket); };
     if (leads) {
       for (int turn = 0; turn < stages && hw::has_bulk_copy(); ++turn)
         hw::init_copy_barrier(shared().landed + turn);
       for (int turn = 0; turn < stages - 1; ++turn) {
-        if (turn > 0 && newest < tiles) newest = draw(1);
+        if (turn > 0 && newest < tiles) newest = draw_next();
         shared().tickets[turn] = newest;
         if (newest < tiles) job.request(tile_at(items, per_thread, newest, turn));
       }
@@ -90,7 +123,7 @@ struct pipeline {
     u32 held = 0;
     for (u32 turn = 0;; ++turn) {
       const u32 ticket = shared().tickets[turn % stages];
-      if (leads && newest < tiles) newest = draw(1);
+      if (leads && newest < tiles) newest = draw_next();
 
       // Digest the tile that lands, and post its carry.
       if (ticket < tiles) {
@@ -125,10 +158,6 @@ struct pipeline {
  private:
   PPRIM_DEVICE static ledger& shared() { return *reinterpret_cast<ledger*>(hw::shared_memory()); }
   PPRIM_DEVICE static carry<sum>* slice_carries(u32 turn) { return shared().slice_carries[turn % stages]; }
-
-  [[nodiscard]] PPRIM_DEVICE u32 draw(u32 when_alone) const {
-    return next_ticket != nullptr ? hw::draw_ticket(next_ticket) : when_alone;
-  }
 
   [[nodiscard]] PPRIM_DEVICE tile tile_at(const walk& items, int per_thread, u32 ticket, u32 turn) const {
     const std::size_t first = std::size_t{ticket} * (per_thread * threads);

@@ -66,6 +66,11 @@ struct write_items {
   }
 };
 
+template <class Writer>
+inline constexpr bool writes_items_v = false;
+template <class Out>
+inline constexpr bool writes_items_v<write_items<Out>> = true;
+
 /// Writes `op(init, sum)` for each segment, and `init` for an empty one.
 template <class Out, class Sum>
 struct write_totals {
@@ -96,6 +101,10 @@ struct running_sums {
   static constexpr int most_per_thread = Segments::has_tails ? 32 : 128;  // a thread's tails fit one word
   static constexpr int notes = Segments::notes + 1;  // the last one counts the open items
   static constexpr bool reports_total = false;
+  static constexpr bool has_tails = Segments::has_tails;
+  static constexpr bool knows_length = Segments::knows_length;
+  static constexpr bool can_be_short =
+      Segments::tests_items && writes_items_v<Writer> && sizeof(Sum) <= tuning::largest_short_item_bytes;
 
   Segments segments;
   staged_input<Sum, In> input;
@@ -139,13 +148,13 @@ struct running_sums {
                                          before.sum, seed.exclusive, op});
   }
 
- private:
-  static constexpr int unrolled = sizeof(Sum) <= 16 ? 6 : 1;
-
   PPRIM_DEVICE carry<Sum> with_init(carry<Sum> from_head) {
     from_head.state &= carry<Sum>::filled;
     return seed.has_init ? join(op, carry<Sum>{seed.init, carry<Sum>::filled}, from_head) : from_head;
   }
+
+ private:
+  static constexpr int unrolled = sizeof(Sum) <= 16 ? 6 : 1;
 
   PPRIM_DEVICE carry<Sum> carry_of(const Sum* own, int count, u32 tails) {
     const int head = bit_length(tails);

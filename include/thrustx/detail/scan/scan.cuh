@@ -13,12 +13,26 @@ namespace scan {
 template <class Sum>
 inline constexpr bool fits_v = sizeof(Sum) <= tuning::largest_item_bytes;
 
-/// The scratch of a job on up to `most_items`. A single tile takes none.
+/// The tiles of a job on up to `most_items`.
 template <class Job>
-scratch_need need(const device_info& device, std::size_t most_items) {
-  const std::size_t tiles = pipeline<Job>::shape_on(device).most_tiles(most_items);
-  return tiles > 1 ? board<typename Job::sum>::need(tiles) : scratch_need{};
-}
+struct tile_plan {
+  using kernel = pipeline<Job>;
+
+  decltype(kernel::shape) shape;
+  std::size_t most_short_items;
+  std::size_t most_short_tiles;
+  scratch_need need{};  // none for a single tile
+
+  tile_plan(const device_info& device, std::size_t most_items)
+      : shape(kernel::shape_on(device)), most_short_items(kernel::most_short_items_on(device)) {
+    const std::size_t longest_short = lesser(most_items, most_short_items);
+    most_short_tiles = kernel::is_short(longest_short, most_short_items, shape)
+                           ? divide_up(longest_short, kernel::short_tile)
+                           : 1;
+    const std::size_t tiles = greater(shape.most_tiles(most_items), most_short_tiles);
+    if (tiles > 1) need = board<typename Job::sum>::need(tiles);
+  }
+};
 
 /// Runs a job to the end of the call. The grid is sized for `work`, which counts items or results; without
 /// any, nothing is launched.
@@ -27,18 +41,24 @@ void run(const call_context& call, const Job& job, std::size_t work) {
   static_assert(fits_v<typename Job::item>, "pprim scans items of at most 896 bytes");
   if (work == 0) return scratch_lease(call, {}).finish();
   const launcher<pipeline<Job>> launch(call.device);
-  const scratch_need needed = need<Job>(call.device, work);
-  scratch_lease lease(call, needed);
-  const auto shape = pipeline<Job>::shape_on(call.device);
+  const tile_plan<Job> plan(call.device, work);
+  scratch_lease lease(call, plan.need);
   const pipeline<Job> kernel{job,
-                             shape,
-                             {work, shape.cut_of(work)},
+                             plan.shape,
+                             plan.most_short_items,
+                             {work, plan.shape.cut_of(work)},
                              board<typename Job::sum>(lease),
-                             needed.counters > 0 ? lease.counters() : nullptr};
-  const std::size_t resident = lesser(launch.resident_blocks(kernel.shared_bytes()),
-                                      call.device.multiprocessors * tuning::blocks_per_multiprocessor);
-  const auto blocks = static_cast<int>(lesser<std::size_t>(kernel.expected.cut.tiles, resident));
-  launch.launch(kernel, blocks, kernel.shared_bytes(), call.stream);
+                             plan.need.counters > 0 ? lease.counters() : nullptr};
+  const int resident = lesser(launch.resident_blocks(kernel.shared_bytes()),
+                              call.device.multiprocessors * tuning::blocks_per_multiprocessor);
+  std::size_t blocks = lesser<std::size_t>(kernel.expected.cut.tiles, resident);
+  if constexpr (Job::can_be_short) {
+    // A short scan needs a block for each tile.
+    if (!Job::knows_length) blocks = greater(blocks, plan.most_short_tiles);
+    if (Job::knows_length && pipeline<Job>::is_short(work, plan.most_short_items, plan.shape))
+      blocks = plan.most_short_tiles;
+  }
+  launch.launch(kernel, static_cast<int>(blocks), kernel.shared_bytes(), call.stream);
   lease.finish();
 }
 

@@ -61,6 +61,8 @@ template <class Item, class Sum>
 struct neediest_job {
   using item = Item;
   using sum = Sum;
+  static constexpr bool has_tails = true;
+  static constexpr bool can_be_short = sizeof(Sum) <= tuning::largest_short_item_bytes;
   static constexpr int most_per_thread = warp_size;
   static constexpr int notes = listed_segments<layout::ranges<const int*, const int*, true>>::notes + 1;
 };

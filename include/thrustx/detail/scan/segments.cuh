@@ -14,6 +14,8 @@ namespace scan {
 /// What most kinds have in common: every position of the walk holds an item.
 struct gapless {
   static constexpr bool has_tails = true;
+  static constexpr bool tests_items = false;   // whether it has `is_tail(position)`, or no tails
+  static constexpr bool knows_length = false;  // whether the walk has `most_items()`
   static constexpr int notes = 0;
 
   PPRIM_DEVICE static bool is_dense() { return true; }
@@ -35,10 +37,13 @@ PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
   return static_cast<u32>((high << 32 | low) >> first % warp_size) & low_bits(per_thread);
 }
 
-/// The tails among the lane's own items, given a test of an item that loads about `Bytes`. The walk's last
+/// The tails among the lane's own items, where testing one loads about `Bytes`. The walk's last
 /// item is not tested, since it has no next one, and nothing is carried on from it.
-template <int Bytes, class IsTail>
-PPRIM_DEVICE u32 tails_where(const slice& mine, IsTail is_tail) {
+template <int Bytes, class Segments>
+PPRIM_DEVICE u32 tested_tails(const slice& mine, Segments& segments) {
+  const auto is_tail = [&, position = gapless::positions(mine)](int i) {
+    return segments.is_tail(position(i));
+  };
   const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
   u32 column = 0;
   for_each_loaded<Bytes>(tested, is_tail,
@@ -56,6 +61,8 @@ PPRIM_DEVICE u32 tails_where(const slice& mine, IsTail is_tail) {
 template <class Extent, bool Reversible>
 struct one_segment : gapless {
   static constexpr bool has_tails = false;
+  static constexpr bool tests_items = true;
+  static constexpr bool knows_length = std::is_same_v<Extent, layout::whole>;
 
   Extent list;
   bool backward;
@@ -74,6 +81,9 @@ struct one_segment : gapless {
 /// Runs of equal keys.
 template <class Keys, class Equal>
 struct key_runs : gapless {
+  static constexpr bool tests_items = true;
+  static constexpr bool knows_length = true;
+
   std::size_t length;
   Keys keys;
   Equal equal;
@@ -85,30 +95,32 @@ struct key_runs : gapless {
     if constexpr (is_plain_pointer_v<Keys>) prefetch(keys + next.first, next.count);
   }
 
-  PPRIM_DEVICE u32 tails(const slice& mine) {
-    const auto position = positions(mine);
-    return tails_where<2 * sizeof(value_of<Keys>)>(mine, [&](int i) {
-      auto key = read(keys, position(i));
-      auto next_key = read(keys, position(i) + 1);
-      return !static_cast<bool>(equal(key, next_key));
-    });
+  PPRIM_DEVICE bool is_tail(std::ptrdiff_t position) {
+    auto key = read(keys, position);
+    auto next_key = read(keys, position + 1);
+    return !static_cast<bool>(equal(key, next_key));
   }
+
+  PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<2 * sizeof(value_of<Keys>)>(mine, *this); }
 };
 
 /// A flag marks a segment's leftmost item, which a backward scan meets last.
 template <class Flags, class Extent>
 struct flagged_segments : gapless {
+  static constexpr bool tests_items = true;
+  static constexpr bool knows_length = std::is_same_v<Extent, layout::whole>;
+
   layout::head_flags<Flags, Extent> heads;
   bool backward;
 
   [[nodiscard]] std::size_t most_items() const { return heads.extent.array_size(); }
   PPRIM_DEVICE walk open() { return walk::over(0, heads.extent.at(0).end, backward); }
 
-  PPRIM_DEVICE u32 tails(const slice& mine) {
-    const auto position = positions(mine);
-    return tails_where<sizeof(value_of<Flags>)>(
-        mine, [&](int i) { return static_cast<bool>(read(heads.flags, position(i) + (backward ? 0 : 1))); });
+  PPRIM_DEVICE bool is_tail(std::ptrdiff_t position) {
+    return static_cast<bool>(read(heads.flags, position + (backward ? 0 : 1)));
   }
+
+  PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<sizeof(value_of<Flags>)>(mine, *this); }
 };
 
 /// Equal rows. The walk counts their items only, so the padding between them costs nothing.

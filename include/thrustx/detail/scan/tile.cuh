@@ -69,11 +69,13 @@ class tiling {
     return round_up(largest_tile() * static_cast<int>(sizeof(Item)) + bulk_unit, 128);
   }
 
-  /// One tile if that holds all. Else small tiles, until each multiprocessor has one.
+  /// One tile if that holds all. Else the fewest tiles that load all multiprocessors alike.
   [[nodiscard]] PPRIM_HOST_DEVICE int per_thread(std::size_t length) const {
-    if (length >= static_cast<std::size_t>(multiprocessors_) * largest_tile()) return most_per_thread_;
+    const auto wave = static_cast<u32>(multiprocessors_ * largest_tile());
+    if (length >= std::size_t{wave} * many_waves) return most_per_thread_;
     const auto items = static_cast<u32>(length);
-    const u32 tiles = items <= static_cast<u32>(largest_tile()) ? 1 : multiprocessors_;
+    const u32 tiles =
+        items <= static_cast<u32>(largest_tile()) ? 1 : divide_up(items, wave) * multiprocessors_;
     return grain * static_cast<int>(divide_up(items, tiles * Threads * grain) | 1);
   }
 
@@ -85,11 +87,13 @@ class tiling {
   /// The most tiles that any length up to `length` has.
   [[nodiscard]] std::size_t most_tiles(std::size_t length) const {
     if (length <= static_cast<std::size_t>(largest_tile())) return 1;
-    const std::size_t smallest_tiles = divide_up(length, Threads * grain);
-    return greater(divide_up(length, largest_tile()), lesser<std::size_t>(smallest_tiles, multiprocessors_));
+    const std::size_t in_whole_waves = round_up(divide_up(length, largest_tile()), multiprocessors_);
+    return lesser(in_whole_waves, divide_up(length, Threads * grain));
   }
 
  private:
+  static constexpr int many_waves = 32;  // too many for the last to matter
+
   int multiprocessors_;
   int most_per_thread_;
 };

@@ -77,6 +77,8 @@ class block_sort {
   PPRIM_DEVICE block_sort(typename Types::codec codec, const block_room& room, int offset)
       : codec_(codec), room_(room), offset_(offset) {}
 
+  [[nodiscard]] PPRIM_DEVICE int capacity() const { return room_.capacity; }
+
   [[nodiscard]] PPRIM_DEVICE pairs<Types> items() const {
     key* const keys = reinterpret_cast<key*>(words() + room_.capacity);
     return {keys, Types::values_at(keys + room_.capacity)};

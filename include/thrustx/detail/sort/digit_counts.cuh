@@ -63,7 +63,10 @@ class digit_counts {
   /// is not defined.
   template <int Bits>
   [[nodiscard]] PPRIM_DEVICE u32 rank(u32 digit) const {
-    const u32 peers = hw::match_bits<Bits>(digit);
+    return rank_among(hw::match_bits<Bits>(digit), digit);
+  }
+
+  [[nodiscard]] PPRIM_DEVICE u32 rank_among(u32 peers, u32 digit) const {
     const u32 rank = own_[digit] + count_bits(peers & lanes_below());
     hw::sync_warp();
     if ((peers & lanes_above()) == 0) own_[digit] = rank + 1;
@@ -82,23 +85,28 @@ class digit_counts {
 template <int Threads, int Bits, class Digit, class Place>
 PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp_totals, Digit digit_of,
                                 Place place) {
-  const int per_warp = divide_up(count, Threads) * warp_size;
+  const int per_warp = divide_up(count, 2 * Threads) * 2 * warp_size;
   const int first = warp_index() * per_warp;
   const int end = lesser(first + per_warp, count);
   counts.clear();
-  PPRIM_UNROLL(4)
-  for (int item = first + lane_index(); item < end; item += warp_size) counts.count(digit_of(item));
+  PPRIM_UNROLL(1)
+  for (int item = first + lane_index(); item < end; item += 2 * warp_size) {
+    const u32 digits[] = {digit_of(item), digit_of(lesser(item + warp_size, end - 1))};
+    counts.count(digits[0]);
+    if (item + warp_size < end) counts.count(digits[1]);
+  }
   const u32 start = counts.accumulate(Threads / warp_size, warp_totals, [](u32 /*total*/) {});
 
-  // Lanes past the end repeat the last item. They come last in the last row, so they disturb nothing.
-  const auto digit_in = [&](int row_start) { return digit_of(lesser(row_start + lane_index(), count - 1)); };
-  u32 digit = digit_in(first);
+  // Rows go in pairs, so that their latencies overlap. Lanes past the end repeat the warp's last item: they
+  // come after it, so they disturb nothing.
   PPRIM_UNROLL(1)
-  for (int row_start = first; row_start < end; row_start += warp_size) {
-    const u32 next_digit = digit_in(lesser(row_start + warp_size, end - 1));
-    const u32 rank = counts.template rank<Bits>(digit);
-    if (row_start + lane_index() < end) place(row_start + lane_index(), rank);
-    digit = next_digit;
+  for (int item = first + lane_index(); item - lane_index() < end; item += 2 * warp_size) {
+    const int second = item + warp_size;
+    const u32 digits[] = {digit_of(lesser(item, end - 1)), digit_of(lesser(second, end - 1))};
+    const u32 peers[] = {hw::match_bits<Bits>(digits[0]), hw::match_bits<Bits>(digits[1])};
+    const u32 ranks[] = {counts.rank_among(peers[0], digits[0]), counts.rank_among(peers[1], digits[1])};
+    if (item < end) place(item, ranks[0]);
+    if (second < end) place(second, ranks[1]);
   }
   hw::sync_block();
   return start;

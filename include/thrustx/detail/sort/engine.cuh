@@ -170,6 +170,9 @@ class segments_engine {
     const std::size_t resident = short_.resident_blocks(shared_bytes);
     kernel.stretch =
         greater(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);
+    // Whole fillings of a block, with some room for the segment that reaches past the end.
+    const std::size_t filling = kernel.room.capacity - kernel.room.capacity / 64;
+    if (kernel.stretch > filling) kernel.stretch = round_up(kernel.stretch, filling);
     short_.launch_early(kernel,
                         static_cast<int>(lesser(divide_up(list.array_size, kernel.stretch), resident)),
                         shared_bytes, call.stream);

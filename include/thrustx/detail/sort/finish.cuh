@@ -6,7 +6,7 @@
 #pragma once
 
 #include <thrustx/detail/sort/big_segments.cuh>
-#include <thrustx/detail/sort/block_sort.cuh>
+#include <thrustx/detail/sort/buckets.cuh>
 #include <thrustx/detail/sort/long_segment.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -18,7 +18,7 @@ struct finish_kernel {
   static constexpr int min_blocks = tuning::finish_blocks;
 
   using key = typename Types::key;
-  using ordered = typename Types::ordered;
+
   using sorter = block_sort<Types, threads>;
   using overflow_sorter = long_segment_sort<Types, threads, tuning::overflow_rows>;
 
@@ -85,31 +85,14 @@ struct finish_kernel {
 
   // Sorts one or more buckets from `first` on, and returns where they end.
   [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(std::size_t first) const {
-    const buckets split = head().split;
-    const pairs<Types> from = sides[split.side] + first;
     const std::size_t end = head().share.end;
-    const int count = count_from(first, end, room.capacity);
-
-    const sorter block(codec, room, sizeof(header));
-    const bool takes_all = first + count == end;
-    const key next = from.keys[takes_all ? 0 : count];
-    block.fill(count, from);
-
-    // Leave the bucket that reaches beyond what fits.
-    const ordered within_bucket = bits_below<ordered>(split.shift);
-    const auto key_at = [&](int item) { return codec(block.items().keys[item]); };
-    const ordered beyond = codec(next) & ~within_bucket;
-    const int whole =
-        takes_all ? count : warp_search(0, count, [&](int item) { return key_at(item) >= beyond; });
-    if (whole == 0) return sort_overflow(head().split, {first, bucket_end(split, first + count, end)});
-
-    hw::mark("sort.finish");
-    if (hw::thread_index() == threads - 1)
-      (from + count).prefetch_items(count_from(first + count, end, whole));
-    const ordered least = key_at(0) & ~within_bucket;
-    block.sort({whole, least, (key_at(whole - 1) | within_bucket) - least}, one_group{},
-               writer(sides.home + first));
-    return first + whole;
+    const int sorted =
+        sort_leading_buckets(sorter(codec, room, sizeof(header)), sides[head().split.side] + first,
+                             sides.home + first, end - first, codec, head().split.shift);
+    return sorted > 0
+               ? first + sorted
+               : sort_overflow(head().split,
+                               {first, bucket_end(head().split, first + room.capacity, head().share.end)});
   }
 
   [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(const buckets& split, layout::range bucket) const {

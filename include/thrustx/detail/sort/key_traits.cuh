@@ -30,14 +30,21 @@ template <class Key>
 inline constexpr bool is_radix_key_v =
     std::is_integral_v<Key> || is_one_of_v<Key, i128, u128> || is_floating_key_v<Key>;
 
+// From version 3 on, Thrust's names are aliases of libcu++'s, and later deprecated.
+#if THRUST_VERSION < 300000
+namespace thrust_order = THRUST_NS_QUALIFIER;
+#else
+namespace thrust_order = ::cuda::std;
+#endif
+
 // An order on another type than the key's converts the keys first, and so may order them differently.
 template <class Order, class Key>
 inline constexpr bool is_less_on_v =
-    is_one_of_v<Order, THRUST_NS_QUALIFIER::less<Key>, ::cuda::std::less<Key>, std::less<Key>>;
+    is_one_of_v<Order, thrust_order::less<Key>, ::cuda::std::less<Key>, std::less<Key>>;
 
 template <class Order, class Key>
 inline constexpr bool is_greater_on_v =
-    is_one_of_v<Order, THRUST_NS_QUALIFIER::greater<Key>, ::cuda::std::greater<Key>, std::greater<Key>>;
+    is_one_of_v<Order, thrust_order::greater<Key>, ::cuda::std::greater<Key>, std::greater<Key>>;
 
 template <class Order>
 inline constexpr bool is_descending_v = false;

@@ -29,14 +29,20 @@ class long_segment_sort {
   PPRIM_DEVICE long_segment_sort(typename Types::codec codec, int capacity, int offset)
       : codec_(codec), capacity_(capacity), offset_(offset) {}
 
-  /// The pairs start on `side`, and end at home. Block barriers must come before and after.
-  PPRIM_DEVICE void run(const two_sides<Types>& sides, u32 side, int length) const {
+  /// The pairs start on `side`, and end sorted at home: then it returns 0. But if the highest digit alone
+  /// leaves no bucket above `largest_bucket`, and many bits below, it stops after that one pass and returns
+  /// its shift. Block barriers must come before and after.
+  PPRIM_DEVICE int run(const two_sides<Types>& sides, u32 side, int length, u32 largest_bucket = 0) const {
     hw::mark("sort.long_segment");
     const tile pass(capacity_, offset_ + sizeof(header));
     const int tile_items = round_up(divide_up(length, divide_up(length, capacity_)), warp_size);
-    for (ordered differing = bits_to_sort(sides[side].keys, length); differing != 0; ++side) {
-      const int shift = take_lowest_digit<Types::key_bytes>(differing);
-      running_places places{first_place(sides[side].keys, length, shift)};
+    ordered differing = bits_to_sort(sides[side].keys, length);
+    for (bool splits = largest_bucket > 0 && digits_in(differing) > 2; differing != 0; splits = false) {
+      const int shift =
+          splits ? bit_length(differing) - digit_bits : take_lowest_digit<Types::key_bytes>(differing);
+      const u32 of_digit = count_digit(sides[side].keys, length, shift);
+      if (splits && hw::sync_block_any(of_digit > largest_bucket)) continue;
+      running_places places{block_sums<Threads>(of_digit, head().warp_totals).before};
       for (int first = 0; first < length; first += tile_items) {
         const int count = lesser(length - first, tile_items);
         typename tile::loaded_keys keys;
@@ -46,8 +52,11 @@ class long_segment_sort {
         pass.write(sides[side + 1], count, tile::picker::at(codec_, shift), true);
       }
       hw::sync_block();
+      if (splits) return shift;
+      ++side;
     }
     if (side % 2 != 0) copy_pairs<Threads>(sides.spare, sides.home, length);
+    return 0;
   }
 
  private:
@@ -72,7 +81,8 @@ class long_segment_sort {
     return hw::sync_block_any(found.unsorted) ? block_union<Threads>(found.differing, head().differing) : 0;
   }
 
-  PPRIM_DEVICE u32 first_place(const typename Types::key* keys, std::size_t length, int shift) const {
+  // Thread `d` gets the count of digit `d`.
+  PPRIM_DEVICE u32 count_digit(const typename Types::key* keys, std::size_t length, int shift) const {
     const bool has_digit = hw::thread_index() < digit_values;
     if (has_digit) head().histogram[hw::thread_index()] = 0;
     hw::sync_block();
@@ -85,8 +95,7 @@ class long_segment_sort {
           }
         });
     hw::sync_block();
-    return block_sums<Threads>(has_digit ? head().histogram[hw::thread_index()] : 0U, head().warp_totals)
-        .before;
+    return has_digit ? head().histogram[hw::thread_index()] : 0;
   }
 
   [[nodiscard]] PPRIM_DEVICE header& head() const { return *shared_at<header>(offset_); }

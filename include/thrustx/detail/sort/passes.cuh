@@ -50,7 +50,7 @@ struct count_chain {
 template <class Types>
 struct passes_kernel {
   static constexpr int threads = tuning::pass_threads;
-  static constexpr int min_blocks = 1024 / threads;
+  static constexpr int min_blocks = 1;
 
   using tile = tile_pass<Types, threads, tuning::pass_rows(Types::key_bytes, Types::value_bytes)>;
 
@@ -76,22 +76,20 @@ struct passes_kernel {
   tile_counts counts;
 
   static int largest_tile(const device_info& device) {
-    return tile::capacity_within(
-        lesser(device.shared_per_block, device.shared_per_multiprocessor / min_blocks - 1024) -
-        sizeof(header));
+    return tile::capacity_within(device.shared_per_block - sizeof(header));
   }
 
   /// Tiles shrink by up to half, so that the last wave of them fills the card too.
   static int tile_items_for(const device_info& device, std::size_t array_size) {
     const int largest = largest_tile(device);
-    const std::size_t tiles = round_up(divide_up(array_size, largest), device.multiprocessors * min_blocks);
+    const std::size_t tiles = round_up(divide_up(array_size, largest), device.multiprocessors);
     return round_up(greater(static_cast<int>(divide_up(array_size, tiles)), largest / 2), warp_size);
   }
 
   /// The most whole tiles of any array up to this size.
   static std::size_t most_tiles(const device_info& device, std::size_t array_size) {
     const std::size_t of_largest = divide_up(array_size, largest_tile(device));
-    return lesser(2 * of_largest, of_largest + device.multiprocessors * min_blocks);
+    return lesser(2 * of_largest, of_largest + device.multiprocessors);
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
@@ -208,11 +206,11 @@ struct passes_kernel {
       if constexpr (Types::has_values) {
         if (hw::thread_index() == threads - 1) prefetch(from.values, count);
       }
-#if LAB_AHEAD
-      if (hw::thread_index() == threads - 1)
+      // The tile a whole grid ahead is some block's next.
+      if (hw::thread_index() == threads - warp_size - 1) {
         prefetch(head().from.keys + first_item(ticket + hw::grid_blocks()),
                  items_of(ticket + hw::grid_blocks()));
-#endif
+      }
       chained_places places{counts, ticket - head().first_ticket, tickets};
       pass.order(keys, from.values, count, typename tile::picker(head().pick), places);
       ticket = tickets.take();

@@ -5,7 +5,7 @@
 #pragma once
 
 #include <thrustx/detail/sort/big_segments.cuh>
-#include <thrustx/detail/sort/block_sort.cuh>
+#include <thrustx/detail/sort/buckets.cuh>
 #include <thrustx/detail/sort/long_segment.cuh>
 #include <thrustx/detail/sort/segment_list.cuh>
 #include <thrustx/detail/sort/span_map.cuh>
@@ -74,15 +74,21 @@ struct short_segments_kernel {
   using long_sorter =
       long_segment_sort<Types, threads, tuning::long_segment_rows(Types::key_bytes, Types::value_bytes)>;
 
-  // Shared memory begins with the tickets. Then come the header and the sorter, or else the long sorter.
+  // Shared memory begins with this. Then come the header and the sorter, or else the long sorter.
+  struct alignas(16) progress {
+    u32 tickets[2];
+    std::size_t next_segment;
+    std::size_t stretch_end;
+  };
   struct alignas(16) header {
     packed_segments<threads, tuning::finish_capacity> packed;
     u64 warp_totals[threads / warp_size];
+    layout::range first;
     int item_count;
     int taken;  // segments, counting those too short to need sorting
   };
-  static constexpr int tickets_end = 16;
-  static constexpr int header_end = tickets_end + sizeof(header);
+  static constexpr int progress_end = sizeof(progress);
+  static constexpr int header_end = progress_end + sizeof(header);
 
   segment_list list;
   segments_head* shared_state;
@@ -92,7 +98,7 @@ struct short_segments_kernel {
   two_sides<Types> sides;
   typename Types::codec codec;
   block_room room;
-  int long_tile = long_sorter::capacity_within(shared_bytes() - tickets_end);
+  int long_tile = long_sorter::capacity_within(shared_bytes() - progress_end);
 
   static block_room room_within(std::size_t bytes) {
     return sorter::room_within(bytes - header_end, tuning::finish_capacity);
@@ -102,26 +108,30 @@ struct short_segments_kernel {
 
   PPRIM_DEVICE void operator()() const {
     if (shared_state->overlap != 0) return;
-    ticket_taker tickets(&shared_state->next_ticket, shared_at<u32>(0));
+    ticket_taker tickets(&shared_state->next_ticket, place().tickets);
     tickets.draw();
     for (std::size_t begin = 0; (begin = tickets.take() * stretch) < list.array_size; tickets.draw()) {
-      for (std::size_t segment = first_past(0, begin); segment < list.segments; hw::sync_block()) {
-        const layout::range range = list.at(segment);
-        if (range.begin >= begin + stretch) break;
-        if (range.size() == 0) {
-          segment = first_past(segment + 1, range.begin);  // there may be millions
-        } else if (range.size() <= static_cast<std::size_t>(room.capacity)) {
-          segment += sort_some(segment, begin + stretch);
-        } else {
-          sort_long(range);
-          ++segment;
-        }
+      if (warp_index() == 0) move_to(first_past(0, begin));
+      if (hw::thread_index() == warp_size) place().stretch_end = begin + stretch;
+      // Short segments begin near the stretch's start, so their items can be on their way during the search.
+      if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
+        (sides.home + begin)
+            .prefetch_items(count_from(begin, lesser(begin + stretch, list.array_size), room.capacity));
       }
+      do {
+        hw::sync_block();
+      } while (advance());
     }
   }
 
  private:
-  PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
+  PPRIM_DEVICE static header& head() { return *shared_at<header>(progress_end); }
+
+  PPRIM_DEVICE static progress& place() { return *shared_at<progress>(0); }
+
+  PPRIM_DEVICE static void move_to(std::size_t segment) {
+    if (hw::thread_index() == 0) place().next_segment = segment;
+  }
 
   // The first segment from `segment` on that begins at `position` or later, and is not empty there.
   [[nodiscard]] PPRIM_DEVICE std::size_t first_past(std::size_t segment, std::size_t position) const {
@@ -135,14 +145,39 @@ struct short_segments_kernel {
   PPRIM_DEVICE void sort_long(layout::range range) const {
     if (range.size() > longest_for_one_block) {
       if (hw::thread_index() == 0) big.append(range, 0);
-    } else {
-      long_sorter(codec, long_tile, tickets_end).run(sides + range.begin, 0, static_cast<int>(range.size()));
+      return;
+    }
+    const two_sides<Types> own = sides + range.begin;
+    const auto length = static_cast<int>(range.size());
+    const int shift = long_sorter(codec, long_tile, progress_end).run(own, 0, length, room.capacity);
+    for (int next = 0; shift > 0 && next < length; hw::sync_block()) {
+      next += sort_leading_buckets(sorter(codec, room, header_end), own.spare + next, own.home + next,
+                                   length - next, codec, shift);
     }
   }
 
-  // Sorts as many segments from `first` on as fit and begin before `end`, and returns how many those were.
-  [[nodiscard]] PPRIM_DEVICE int sort_some(std::size_t first, std::size_t end) const {
-    hw::mark("sort.short_segments");
+  // Sorts the next segments, unless the stretch has none left.
+  [[nodiscard]] PPRIM_DEVICE bool advance() const {
+    const std::size_t first = place().next_segment;
+    pack(first, place().stretch_end);
+    const layout::range range = head().first;
+    if (range.begin >= place().stretch_end) return false;
+    const int taken = head().taken;
+    if (warp_index() == 0) {
+      // Millions of empty segments may lie at one position.
+      move_to(range.size() == 0 ? first_past(first + taken, range.begin) : first + greater(taken, 1));
+    }
+    if (taken == 0) {
+      hw::sync_block();
+      sort_long(range);
+    } else if (head().item_count > 0) {
+      sort_packed(head().item_count);
+    }
+    return true;
+  }
+
+  // Enters as many segments from `first` on as fit and begin before `end`.
+  PPRIM_DEVICE void pack(std::size_t first, std::size_t end) const {
     auto& packed = head().packed;
 
     // Each thread looks at one segment. One that is not this block's counts as too long.
@@ -154,6 +189,7 @@ struct short_segments_kernel {
     // One scan adds up the items, in the low half, and the segments that need sorting.
     const u64 own = size < 2 ? 0 : size | u64{1} << 32;
     packed.map.clear();
+    if (hw::thread_index() == 0) head().first = range;
     const u64 before = block_sums<threads>(own, head().warp_totals).before;
     const auto fits = [&](u64 sum) { return static_cast<u32>(sum) < static_cast<u32>(too_long); };
     const bool is_taken = fits(before + own);
@@ -165,19 +201,21 @@ struct short_segments_kernel {
       head().taken = hw::thread_index() + (is_taken ? 1 : 0);
     }
     hw::sync_block();
+  }
 
-    if (const int count = head().item_count; count > 0) {
-      const sorter block(codec, room, header_end);
-      const auto held = block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
-      if (hw::thread_index() == threads - 1) {
-        const std::size_t next = packed.position(count - 1) + 1;
-        (sides.home + next).prefetch_items(count_from(next, lesser(end, list.array_size), count));
-      }
-      block.sort(held, packed, [&](u32 rank, u32 /*item*/, const auto& own) {
-        sides.home.put(packed.position(rank), own.key, own.value);
-      });
+  PPRIM_DEVICE void sort_packed(int count) const {
+    hw::mark("sort.short_segments");
+    const auto& packed = head().packed;
+    const sorter block(codec, room, header_end);
+    const auto held = block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
+    if (hw::thread_index() == threads - 1) {
+      const std::size_t next = packed.position(count - 1) + 1;
+      (sides.home + next)
+          .prefetch_items(count_from(next, lesser(place().stretch_end, list.array_size), count));
     }
-    return head().taken;
+    block.sort(held, packed, [&](u32 rank, u32 /*item*/, const auto& own) {
+      sides.home.put(packed.position(rank), own.key, own.value);
+    });
   }
 };
 

@@ -54,7 +54,8 @@ void run(const call_context& call, const Layout& layout, Arrays arrays, typename
 
   scratch_lease lease(call, measured.need());
   const footprint<types> scratch =
-      lay_out(call.device, bounds, arrays, engine_type::is_segmented, lease.bytes());
+      measured.bytes == 0 ? measured
+                          : lay_out(call.device, bounds, arrays, engine_type::is_segmented, lease.bytes());
   bounds.launch(call);
   do {
     stage(false);  // writes only scratch, so its kernel is loaded in time

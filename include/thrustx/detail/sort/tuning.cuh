@@ -6,19 +6,6 @@
 PPRIM_BEGIN_DETAIL
 namespace sort::tuning {
 
-#ifndef LAB_PASS_THREADS
-#define LAB_PASS_THREADS 1024
-#endif
-#ifndef LAB_PASS_BYTES
-#define LAB_PASS_BYTES 160
-#endif
-#ifndef LAB_LOOK
-#define LAB_LOOK 4
-#endif
-#ifndef LAB_AHEAD
-#define LAB_AHEAD 0
-#endif
-
 // In these, `key` and `value` are sizes in bytes, and the results are items for each thread. Registers set
 // most of the limits: all kernels run 1,024 threads on a multiprocessor, which leaves 64 for each.
 
@@ -32,10 +19,7 @@ inline constexpr int comparisons_per_digit = 8;
 
 // One block, and one launch.
 
-#ifndef LAB_ONE_THREADS
-#define LAB_ONE_THREADS 512
-#endif
-inline constexpr int one_launch_threads = LAB_ONE_THREADS;
+inline constexpr int one_launch_threads = 512;
 inline constexpr int one_launch_capacity = 12288;
 
 /// Above this, several blocks are faster than one.
@@ -59,11 +43,11 @@ inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
 
 // Passes over digits.
 
-inline constexpr int pass_threads = LAB_PASS_THREADS;
+inline constexpr int pass_threads = 1024;
 
 /// The larger the tile, the longer the runs that it writes. So one block takes a whole multiprocessor.
 PPRIM_HOST_DEVICE constexpr int pass_rows(int key, int value) {
-  return lesser(24, LAB_PASS_BYTES / (greater(in_registers(key), in_registers(value)) + 4));
+  return lesser(24, 160 / (greater(in_registers(key), in_registers(value)) + 4));
 }
 
 /// For a block that passes over a segment alone. A bucket seldom overflows, so there small code matters most.
@@ -73,7 +57,7 @@ PPRIM_HOST_DEVICE constexpr int long_segment_rows(int key, int value) {
 inline constexpr int overflow_rows = 4;
 
 /// Tiles whose counts a thread has in flight as it looks back.
-inline constexpr int look_back_tiles = LAB_LOOK;
+inline constexpr int look_back_tiles = 8;
 
 inline constexpr int survey_threads = 1024;
 inline constexpr std::size_t survey_shared_bytes = std::size_t{128} << 10;
@@ -99,7 +83,7 @@ inline constexpr std::size_t fewest_finish_shared_bytes = std::size_t{72} << 10;
 
 /// Blocks draw the short segments in stretches of at least this many items.
 inline constexpr std::size_t shortest_stretch = 2048;
-inline constexpr int stretches_per_block = 8;
+inline constexpr int stretches_per_block = 6;
 
 /// Several shares for each resident block even out buckets of unequal cost.
 inline constexpr int most_shares_per_block = 8;

@@ -76,8 +76,8 @@ Word atomic_or(Word* word, Word operand) {
   return simulated_update(word, [operand](Word old) { return old | operand; });
 }
 template <class Word>
-Word atomic_min(Word* word, Word operand) {
-  return simulated_update(word, [operand](Word old) { return operand < old ? operand : old; });
+Word atomic_exchange(Word* word, Word operand) {
+  return simulated_update(word, [operand](Word /*old*/) { return operand; });
 }
 
 inline u32 peek(const u32* word) {
