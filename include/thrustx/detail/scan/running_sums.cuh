@@ -103,6 +103,7 @@ struct running_sums {
   static constexpr bool reports_total = false;
   static constexpr bool has_tails = Segments::has_tails;
   static constexpr bool knows_length = Segments::knows_length;
+  static constexpr bool loads_plainly = staged_input<Sum, In>::is_raw && Segments::loads_plainly;
   static constexpr bool can_be_short =
       Segments::tests_items && writes_items_v<Writer> && sizeof(Sum) <= tuning::largest_short_item_bytes;
 

@@ -14,7 +14,9 @@ namespace scan {
 /// What most kinds have in common: every position of the walk holds an item.
 struct gapless {
   static constexpr bool has_tails = true;
-  static constexpr bool tests_items = false;   // whether it has `is_tail(position)`, or no tails
+  // Whether any one item can be tested, by `is_tail(evidence(position))`, and whether `evidence` only loads.
+  static constexpr bool tests_items = false;
+  static constexpr bool loads_plainly = true;
   static constexpr bool knows_length = false;  // whether the walk has `most_items()`
   static constexpr int notes = 0;
 
@@ -42,7 +44,7 @@ PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
 template <int Bytes, class Segments>
 PPRIM_DEVICE u32 tested_tails(const slice& mine, Segments& segments) {
   const auto is_tail = [&, position = gapless::positions(mine)](int i) {
-    return segments.is_tail(position(i));
+    return segments.is_tail(segments.evidence(position(i)));
   };
   const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
   u32 column = 0;
@@ -70,6 +72,7 @@ struct one_segment : gapless {
   [[nodiscard]] std::size_t most_items() const { return list.array_size(); }
   PPRIM_DEVICE walk open() { return walk::over(0, list.at(0).end, Reversible && backward); }
   PPRIM_DEVICE static u32 tails(const slice& /*mine*/) { return 0; }
+  PPRIM_DEVICE static bool evidence(std::ptrdiff_t /*position*/) { return false; }
 
   /// Calls `visit(segment, item)` for each segment whose last item is in the slice.
   template <class Visit>
@@ -81,7 +84,8 @@ struct one_segment : gapless {
 /// Runs of equal keys.
 template <class Keys, class Equal>
 struct key_runs : gapless {
-  static constexpr bool tests_items = true;
+  static constexpr bool tests_items = sizeof(value_of<Keys>) <= tuning::largest_short_item_bytes;
+  static constexpr bool loads_plainly = is_plain_pointer_v<Keys>;
   static constexpr bool knows_length = true;
 
   std::size_t length;
@@ -95,11 +99,15 @@ struct key_runs : gapless {
     if constexpr (is_plain_pointer_v<Keys>) prefetch(keys + next.first, next.count);
   }
 
-  PPRIM_DEVICE bool is_tail(std::ptrdiff_t position) {
-    auto key = read(keys, position);
-    auto next_key = read(keys, position + 1);
-    return !static_cast<bool>(equal(key, next_key));
+  struct neighbours {
+    value_of<Keys> key;
+    value_of<Keys> next;
+  };
+
+  PPRIM_DEVICE neighbours evidence(std::ptrdiff_t position) {
+    return {read(keys, position), read(keys, position + 1)};
   }
+  PPRIM_DEVICE bool is_tail(neighbours pair) { return !static_cast<bool>(equal(pair.key, pair.next)); }
 
   PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<2 * sizeof(value_of<Keys>)>(mine, *this); }
 };
@@ -108,6 +116,7 @@ struct key_runs : gapless {
 template <class Flags, class Extent>
 struct flagged_segments : gapless {
   static constexpr bool tests_items = true;
+  static constexpr bool loads_plainly = is_plain_pointer_v<Flags>;
   static constexpr bool knows_length = std::is_same_v<Extent, layout::whole>;
 
   layout::head_flags<Flags, Extent> heads;
@@ -116,9 +125,10 @@ struct flagged_segments : gapless {
   [[nodiscard]] std::size_t most_items() const { return heads.extent.array_size(); }
   PPRIM_DEVICE walk open() { return walk::over(0, heads.extent.at(0).end, backward); }
 
-  PPRIM_DEVICE bool is_tail(std::ptrdiff_t position) {
-    return static_cast<bool>(read(heads.flags, position + (backward ? 0 : 1)));
+  PPRIM_DEVICE value_of<Flags> evidence(std::ptrdiff_t position) {
+    return read(heads.flags, position + (backward ? 0 : 1));
   }
+  PPRIM_DEVICE static bool is_tail(value_of<Flags> flag) { return static_cast<bool>(flag); }
 
   PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<sizeof(value_of<Flags>)>(mine, *this); }
 };

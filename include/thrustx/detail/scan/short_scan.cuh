@@ -58,23 +58,28 @@ class short_scan {
     const int first = static_cast<int>(tile) * tile_items + warp_index() * rows * warp_size + lane_index();
     const auto index_in = [&](int row) { return first + row * warp_size; };
 
-    // Load.
+    // Load. If another block has taken the tile, it may have overwritten it too: only plain loads may go
+    // ahead of the claim, and none of the caller's code. The same holds for the next tile, once this one has
+    // posted.
+    if (!Job::loads_plainly && hw::sync_block_any(is_taken)) return true;
+    const int tile_end = static_cast<int>(tile + 1) * tile_items;
+    const int last_tested = lesser(length, tile_end + (turn.claims ? 1 : 0)) - 2;
+    const bool tests = last_tested >= tile_end - tile_items;
     sum through[rows];
-    bool is_tail[rows] = {};
+    decltype(job.segments.evidence(0)) evidence[rows] = {};
     PPRIM_UNROLL()
     for (int row = 0; row < rows; ++row) {
       through[row] = static_cast<sum>(read(job.input.in, items.position(lesser(index_in(row), length - 1))));
-      if constexpr (Job::has_tails) {
-        is_tail[row] = length > 1 && job.segments.is_tail(items.position(lesser(index_in(row), length - 2)));
-      }
+      if (tests) evidence[row] = job.segments.evidence(items.position(lesser(index_in(row), last_tested)));
     }
+    if (Job::loads_plainly && hw::sync_block_any(is_taken)) return true;
 
     // Scan each row by itself. A lane's sum reaches back to the nearest tail.
     u32 tails[rows] = {};
     carry<sum> before_row[rows + 1];
     PPRIM_UNROLL()
     for (int row = 0; row < rows; ++row) {
-      if constexpr (Job::has_tails) tails[row] = hw::ballot(is_tail[row]);
+      if constexpr (Job::has_tails) tails[row] = hw::ballot(tests && job.segments.is_tail(evidence[row]));
       const int reach = index_in(row) < length ? lane_index() - bit_length(tails[row] & lanes_below()) : 0;
       through[row] = sum_back(job.op, through[row], reach);
       // Only rows that are whole have any after them.
@@ -85,7 +90,7 @@ class short_scan {
           join(job.op, before_row[row], {shuffle(through[row], warp_size - 1), is_whole ? state : 0});
     }
     if (lane_index() == 0) slices[warp_index()] = before_row[rows];
-    if (hw::sync_block_any(is_taken)) return true;
+    hw::sync_block();
 
     // Post the tile's carry, and join those before it.
     const carry<sum> in_tile = join_all(job.op, carry<sum>{}, slices, warp_index());
