@@ -9,9 +9,7 @@
 #endif
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
-#define SHARED_KERNEL(...)                                       \
-  SHARED_INSTANCE const void* hw::kernel_address<__VA_ARGS__>(); \
-  SHARED_INSTANCE cudaError_t hw::launch(const __VA_ARGS__&, int, std::size_t, cudaStream_t, bool)
+#define SHARED_KERNEL(...) SHARED_INSTANCE const void* hw::kernel_address<__VA_ARGS__>()
 
 #define SHARED_KERNELS_FOR_KEYS(Key)                     \
   SHARED_KERNEL(sort::plan_kernel<sort::codec_of<Key>>); \

@@ -27,7 +27,8 @@ struct lambda_kernel {
 
 template <int Threads, class Body>
 cudaError_t launch(cudaStream_t stream, int blocks, std::size_t shared_bytes, Body body) {
-  return hw::launch(lambda_kernel<Threads, Body>{body}, blocks, shared_bytes, stream, false);
+  return hw::launch(hw::kernel_address<lambda_kernel<Threads, Body>>(), lambda_kernel<Threads, Body>{body},
+                    blocks, shared_bytes, stream, false);
 }
 
 /// Launches and waits, so `body` may capture by reference.

@@ -232,17 +232,17 @@ PPRIM_HIDDEN const void* kernel_address() {
 
 inline constexpr int first_ptx_with_early_launch = 90;
 
-/// An `early` launch lets the GPU set the blocks up while the stream's kernel before it ends.
+/// `address` is a `kernel_address<Kernel>()`. An `early` launch lets the GPU set the blocks up while the stream's
+/// kernel before it ends.
 template <class Kernel>
-PPRIM_HIDDEN cudaError_t launch(const Kernel& kernel, int blocks, std::size_t shared_bytes,
-                                cudaStream_t stream, bool early) {
+cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream, bool early) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes, stream,
                                   &attribute,   early ? 1U : 0U};
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
-  return cudaLaunchKernelExC(&config, kernel_address<Kernel>(), arguments);
+  return cudaLaunchKernelExC(&config, address, arguments);
 }
 
 #ifdef __NVCC__

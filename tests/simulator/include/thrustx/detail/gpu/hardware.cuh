@@ -140,15 +140,15 @@ const void* kernel_address() {
 inline constexpr int first_ptx_with_early_launch = 90;
 
 template <class Kernel>
-cudaError_t launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream,
-                   bool early) {
+cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes,
+                   cudaStream_t stream, bool early) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes, stream,
                                   &attribute,   early ? 1U : 0U};
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
-  return cudaLaunchKernelExC(&config, kernel_address<Kernel>(), arguments);
+  return cudaLaunchKernelExC(&config, address, arguments);
 }
 
 }  // namespace hw
