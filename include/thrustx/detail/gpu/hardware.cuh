@@ -232,10 +232,11 @@ PPRIM_HIDDEN const void* kernel_address() {
 
 inline constexpr int first_ptx_with_early_launch = 90;
 
-/// `address` is a `kernel_address<Kernel>()`. An `early` launch lets the GPU set the blocks up while the stream's
-/// kernel before it ends.
+/// `address` is a `kernel_address<Kernel>()`. An `early` launch lets the GPU set the blocks up while the
+/// stream's kernel before it ends.
 template <class Kernel>
-cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream, bool early) {
+cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes,
+                   cudaStream_t stream, bool early) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;

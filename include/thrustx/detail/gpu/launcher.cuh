@@ -71,8 +71,8 @@ inline loaded_kernel& load_kernel(registry<loaded_kernel>& by_context, const voi
 template <class Kernel>
 class launcher {
  public:
-  // Each shared library, and even each object file, may have its own copy of the kernel. Launches go to the copy
-  // that the record was made for, since only that one has been granted its shared memory.
+  // Each shared library, and even each object file, may have its own copy of the kernel. Launches go to the
+  // copy that the record was made for, since only that one has been granted its shared memory.
   PPRIM_HIDDEN explicit launcher(const device_info& device) {
     static registry<loaded_kernel> by_context;
     loaded_ = &load_kernel(by_context, hw::kernel_address<Kernel>(), Kernel::threads, device);
@@ -85,17 +85,18 @@ class launcher {
   int resident_blocks(std::size_t shared_bytes) const { return loaded_->resident_blocks(shared_bytes); }
 
   void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
-    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, false), "pprim: launching a kernel");
+    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, false),
+          "pprim: launching a kernel");
   }
 
   /// Lets the GPU set the blocks up while the kernel before ends, if this kernel's PTX knows how to wait.
   void launch_early(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
     const bool early = ptx_version() >= hw::first_ptx_with_early_launch;
-    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, early), "pprim: launching a kernel");
+    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, early),
+          "pprim: launching a kernel");
   }
 
  private:
-  
   loaded_kernel* loaded_ = nullptr;
 };
 

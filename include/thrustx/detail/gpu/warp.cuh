@@ -81,38 +81,49 @@ PPRIM_DEVICE Index warp_search(Index low, Index high, Predicate is_past) {
   return lesser(low, high);
 }
 
-/// Loads `Batch` rows of 32 before it uses any. A lane past `count` loads the last index again, since a
-/// branch around the load would make each load wait for the one before.
-template <int Batch, class Load, class Use>
-PPRIM_DEVICE void load_rows(int first, int count, Load& load, Use& use) {
+/// Swaps the roles of lanes and bits: bit `b` of lane `l` becomes bit `l` of lane `b`.
+PPRIM_DEVICE u32 transpose_bits(u32 word) {
+  u32 low_halves = 0xffff;
+  PPRIM_UNROLL()
+  for (int width = warp_size / 2; width > 0; width /= 2, low_halves ^= low_halves << width) {
+    const u32 other = hw::shuffle(word, lane_index() ^ width);
+    word = (lane_index() & width) == 0 ? (word & low_halves) | (other & low_halves) << width
+                                       : (word & ~low_halves) | (other & ~low_halves) >> width;
+  }
+  return word;
+}
+
+/// Loads `Batch` rows of 32 before it uses any. Unless they are `Whole`, a lane past `count` loads the last
+/// index again, since a branch around the load would make each load wait for the one before.
+template <int Batch, bool Whole, class Load, class Use>
+PPRIM_DEVICE void load_rows(int first_row, int count, Load& load, Use& use) {
+  const int first = first_row * warp_size + lane_index();
   decltype(load(0)) loaded[Batch];
   PPRIM_UNROLL()
-  for (int row = 0; row < Batch; ++row) {
-    const int index = first + row * warp_size + lane_index();
-    loaded[row] = load(lesser(index, count - 1));
-  }
+  for (int i = 0; i < Batch; ++i)
+    loaded[i] = load(Whole ? first + i * warp_size : lesser(first + i * warp_size, count - 1));
   PPRIM_UNROLL()
-  for (int row = 0; row < Batch; ++row) {
-    const int index = first + row * warp_size + lane_index();
-    if (index < count) use(index, loaded[row]);
+  for (int i = 0; i < Batch; ++i) {
+    if (Whole || first + i * warp_size < count) use(first_row + i, loaded[i]);
   }
 }
 
-/// Calls `use(index, load(index))` for each index below `count`, lanes side by side, with many loads in
-/// flight. `Bytes` is what one load holds in registers.
+/// Calls `use(row, load(index))` for each `index = 32 * row + lane` below `count`, with many loads in flight.
+/// It may do so twice for an index. `Bytes` is what one load holds in registers.
 template <int Bytes, class Load, class Use>
 PPRIM_DEVICE void for_each_loaded(int count, Load load, Use use) {
   constexpr int batch = clamp(128 / Bytes, 1, 16);
-  constexpr int short_batch = lesser(batch, 4);
-  int first = 0;
-  if constexpr (batch > short_batch) {
+  constexpr int short_batch = lesser(batch, 8);
+  const auto rows = static_cast<int>(divide_up(static_cast<u32>(count), warp_size));
+  if (batch > 1 && rows >= batch && count == rows * warp_size) {
+    // The last batch steps back over the one before, so that no load needs a check.
     PPRIM_UNROLL(1)
-    for (; count - first > short_batch * warp_size; first += batch * warp_size) {
-      load_rows<batch>(first, count, load, use);
-    }
+    for (int row = 0; row < rows; row += batch)
+      load_rows<batch, true>(lesser(row, rows - batch), count, load, use);
+  } else {
+    PPRIM_UNROLL(1)
+    for (int row = 0; row < rows; row += short_batch) load_rows<short_batch, false>(row, count, load, use);
   }
-  PPRIM_UNROLL(1)
-  for (; first < count; first += short_batch * warp_size) load_rows<short_batch>(first, count, load, use);
 }
 
 PPRIM_END_DETAIL

@@ -39,10 +39,10 @@ struct compaction {
     u32 column = 0;
     for_each_loaded<sizeof(value_of<Flags>)>(
         mine.count, [&](int i) { return static_cast<bool>(read(flags, mine.first() + i)); },
-        [&](int i, bool keep) { column |= u32{keep} << (static_cast<u32>(i) / warp_size); });
+        [&](int row, bool keep) { column |= u32{keep} << row; });
     for_each_loaded<sizeof(item)>(
         mine.count, [&](int i) { return read(in, mine.first() + i); },
-        [&](int i, const item& loaded) { staged[i] = loaded; });
+        [&](int row, const item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
 
     // Close the holes, row by row.
     int kept = 0;

@@ -102,8 +102,9 @@ struct pipeline {
 
     // Fill all stages but one.
     u32 newest = leads && next_ticket != nullptr ? hw::draw_ticket(next_ticket) : 0;
-    const auto [per_thread, tiles] =
-        items.length == expected.length ? expected.cut : shape.cut_of(items.length);
+    const tile_cut cut = items.length == expected.length ? expected.cut : shape.cut_of(items.length);
+    const int per_thread = cut.per_thread;
+    const u32 tiles = cut.tiles;
     // With a block for each tile, a second ticket is past the end, and need not be drawn.
     const bool has_one_each = tiles <= static_cast<u32>(hw::grid_blocks());
     if (has_one_each && newest >= tiles) newest += tiles;

@@ -8,7 +8,7 @@
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-/// How each segment's sum starts. An exclusive scan has an init.
+/// How each segment's sum starts. An exclusive scan has an init; an inclusive one only if it has no segments.
 template <class Sum>
 struct start {
   bool exclusive;
@@ -20,15 +20,14 @@ struct start {
 template <class Sum, class Op>
 struct digested_slice {
   const Sum* sums;
-  int open_items;  // those of the first segment
-  bool has_before;
+  int open_items;  // those that lack `before`
   Sum before;
   bool exclusive;
   Op& op;
 
   /// The result for any item but the first.
   [[nodiscard]] PPRIM_DEVICE Sum later(int item) const {
-    return has_before && item < open_items ? add<Sum>(op, before, sums[item]) : sums[item];
+    return item < open_items ? add<Sum>(op, before, sums[item]) : sums[item];
   }
   [[nodiscard]] PPRIM_DEVICE Sum at(int item) const { return exclusive && item == 0 ? before : later(item); }
 };
@@ -145,7 +144,7 @@ struct running_sums {
     before = with_init(before);
     const int open_items = Segments::has_tails ? static_cast<int>(mine.notes[notes - 1]) : mine.count;
     writer.store(mine, segments,
-                 digested_slice<Sum, Op>{input.items(mine, segments), open_items, before.is_filled(),
+                 digested_slice<Sum, Op>{input.items(mine, segments), before.is_filled() ? open_items : 0,
                                          before.sum, seed.exclusive, op});
   }
 
@@ -169,20 +168,28 @@ struct running_sums {
 
   // Replaces the thread's items by their results, counted from the segment's head or else the slice's start.
   PPRIM_DEVICE void sum_in_place(Sum* own, int count, u32 tails, carry<Sum> before) {
+    if (count == 0) return;
     if (before.is_cut()) before = with_init(before);
-    Sum running = before.sum;
-    bool filled = before.is_filled();
-    const auto step = [&](int i) {
-      const bool is_tail = Segments::has_tails && (tails >> i & 1) != 0;
-      // An exclusive scan has no use for a tail's own item, which in a gap is padding.
-      const Sum through = filled && !(is_tail && seed.exclusive) ? add<Sum>(op, running, own[i]) : own[i];
-      own[i] = seed.exclusive ? running : through;
-      running = is_tail ? seed.init : through;
-      filled = !is_tail || seed.has_init;
-    };
-    if (count > 0) step(0);
-    PPRIM_UNROLL(unrolled)
-    for (int i = 1; i < count; ++i) step(i);
+    const auto is_tail = [&](int i) { return Segments::has_tails && (tails >> i & 1) != 0; };
+    if (seed.exclusive) {
+      // A tail's own item is never added: in a gap it is padding.
+      Sum running = is_tail(0) ? seed.init : before.is_filled() ? add<Sum>(op, before.sum, own[0]) : own[0];
+      own[0] = before.sum;
+      PPRIM_UNROLL(unrolled)
+      for (int i = 1; i < count; ++i) {
+        const Sum next = is_tail(i) ? seed.init : add<Sum>(op, running, own[i]);
+        own[i] = running;
+        running = next;
+      }
+    } else {
+      Sum running = before.is_filled() ? add<Sum>(op, before.sum, own[0]) : own[0];
+      own[0] = running;
+      PPRIM_UNROLL(unrolled)
+      for (int i = 1; i < count; ++i) {
+        running = is_tail(i - 1) ? own[i] : add<Sum>(op, running, own[i]);
+        own[i] = running;
+      }
+    }
   }
 };
 

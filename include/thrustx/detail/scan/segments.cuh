@@ -48,15 +48,8 @@ PPRIM_DEVICE u32 tested_tails(const slice& mine, Segments& segments) {
   };
   const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
   u32 column = 0;
-  for_each_loaded<Bytes>(tested, is_tail,
-                         [&](int i, bool tail) { column |= u32{tail} << (static_cast<u32>(i) / warp_size); });
-  u32 word = 0;
-  PPRIM_UNROLL(4)
-  for (int row = 0; row < mine.per_thread; ++row) {
-    const u32 tails = hw::ballot((column >> row & 1) != 0);
-    if (row == lane_index()) word = tails;
-  }
-  return own_bits(word, mine.per_thread);
+  for_each_loaded<Bytes>(tested, is_tail, [&](int row, bool tail) { column |= u32{tail} << row; });
+  return own_bits(transpose_bits(column), mine.per_thread);
 }
 
 /// All of `extent`. Only with `Reversible` does the kernel look at `backward`.

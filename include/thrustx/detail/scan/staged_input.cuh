@@ -45,7 +45,7 @@ struct staged_input {
     for_each_loaded<sizeof(Item)>(
         mine.count,
         [&](int i) { return segments.covers(mine, i) ? static_cast<Item>(read(in, position(i))) : Item{}; },
-        [&](int i, const Item& loaded) { staged[i] = loaded; });
+        [&](int row, const Item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
     hw::sync_warp();
   }
 

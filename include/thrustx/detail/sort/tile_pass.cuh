@@ -69,17 +69,10 @@ class tile_pass {
       total = with_padding - (digit == digit_values - 1 ? -count & (warp_size - 1) : 0);
       places.counted(total);
     });
-    const auto find_places = [&] {
-      if (digit < digit_values)
-        head().moves[digit] = static_cast<std::ptrdiff_t>(places.start(total)) - start;
-    };
-#ifndef LAB_K
-#define LAB_K 0
-#endif
-    if (own.in_warp <= (LAB_K - 1) * warp_size || LAB_K == 0) find_places();
+    if (digit < digit_values) head().moves[digit] = static_cast<std::ptrdiff_t>(places.start(total)) - start;
 
     // Reading the picker anew stops the compiler from holding every digit in a register.
-    stage_from<0>(loaded, values + own.first, own, counts, picker(head().pick), find_places);
+    stage_from<0>(loaded, values + own.first, own, counts, picker(head().pick));
   }
 
   /// With `is_short`, `to` has fewer than 2^32 items, which makes for cheaper addresses.
@@ -125,16 +118,15 @@ class tile_pass {
 
   // A row's value is loaded into the register that its key leaves, and staged after all later rows are
   // ranked.
-  template <int Row, class Midway>
+  template <int Row>
   PPRIM_DEVICE void stage_from(const loaded_keys& loaded, typename Types::values values, const share& own,
-                               const digit_counts& counts, const picker& pick, Midway midway) const {
-    if constexpr (Row == LAB_K && Row > 0) midway();
+                               const digit_counts& counts, const picker& pick) const {
     if constexpr (Row < Rows) {
       if (Row * warp_size >= own.in_warp) return;
       const u32 rank = counts.rank<digit_bits>(pick(loaded.in_row[Row]));
       staged().keys[rank] = loaded.in_row[Row];
       const value own_value = Row * warp_size < own.left ? values[Row * warp_size] : value{};
-      stage_from<Row + 1>(loaded, values, own, counts, pick, midway);
+      stage_from<Row + 1>(loaded, values, own, counts, pick);
       staged().values[rank] = own_value;
     }
   }
