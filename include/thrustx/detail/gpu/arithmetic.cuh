@@ -53,6 +53,9 @@ PPRIM_HOST_DEVICE int bit_length(Word word) {
   }
 }
 
+/// The bits that number `count` things.
+PPRIM_HOST_DEVICE int index_bits(int count) { return bit_length(static_cast<u32>(count - 1)); }
+
 /// The index of the lowest bit that is set. One must be.
 template <class Word>
 PPRIM_HOST_DEVICE int lowest_bit(Word word) {

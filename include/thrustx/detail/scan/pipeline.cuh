@@ -70,9 +70,7 @@ struct pipeline {
   static constexpr int short_tile = threads * tuning::short_rows;
 
   static std::size_t most_short_items_on(const device_info& device) {
-    return Job::can_be_short
-               ? lesser(device.multiprocessors * tuning::short_tiles_per_multiprocessor, threads) * short_tile
-               : 0;
+    return Job::can_be_short ? lesser(device.multiprocessors, threads) * short_tile : 0;
   }
 
   /// Without tails to find, one tile of the ring is about as fast as several short ones, and needs no

@@ -21,9 +21,9 @@ inline constexpr std::size_t largest_item_bytes = 896;
 /// Where shared memory allows, a tile has this many items, which keeps the posted sums below 1% of the data.
 inline constexpr int fewest_items_per_tile = 128;
 
-/// A short scan gives each warp this many rows of 32 items, and each multiprocessor at most this many tiles.
+/// A short scan gives each warp this many rows of 32 items, and each multiprocessor at most one tile.
 inline constexpr int short_rows = 4;
-inline constexpr int short_tiles_per_multiprocessor = 2;
+
 inline constexpr std::size_t largest_short_item_bytes = 16;
 
 /// A short scan looks this often for a carry before it doubts that the tile's block has started.

@@ -7,15 +7,11 @@
 // digit instead.
 #pragma once
 
-#include <thrustx/detail/sort/digit_counts.cuh>
-#include <thrustx/detail/sort/digit_plan.cuh>
+#include <thrustx/detail/sort/digit_order.cuh>
 #include <thrustx/detail/sort/pairs.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
-
-/// The bits that number `count` items.
-PPRIM_HOST_DEVICE int index_bits(int count) { return bit_length(static_cast<u32>(count - 1)); }
 
 /// Groups are runs of two items or more, which are sorted apart in one go.
 struct group {
@@ -331,43 +327,10 @@ class block_sort {
   // Returns the items in their sorted order.
   template <class Groups>
   PPRIM_DEVICE const u16* order_by_digits(const contents& held, const Groups& groups) const {
-    hw::mark(held.range == 0 ? "sort.block.all_equal" : "sort.block.by_digits");
-    const key* const keys = items().keys;
-    ordered differing = 0;
-    PPRIM_UNROLL(2)
-    for (int item = hw::thread_index(); item < held.count; item += Threads) {
-      differing |= codec_(keys[item]) ^ codec_(keys[0]);
-      half_words(0)[item] = static_cast<u16>(item);
-    }
-    differing = block_union<Threads>(differing, head().differing);
-    if (differing == 0) return half_words(0);
-
-    // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
-    const ordered constant_low = bits_below<ordered>(lowest_bit(differing));
-    const ordered least = held.least & ~constant_low;
-    const ordered in_range = bits_below<ordered>(bit_length(held.least + held.range - least)) & ~constant_low;
-    const bool subtracts = digits_in(in_range) < digits_in(differing);
-    const ordered base = subtracts ? least : 0;
-    if (subtracts) differing = in_range;
-
-    int half = 0;
-    for (u32 group_bits = low_bits(index_bits(groups.groups())); differing != 0 || group_bits != 0;
-         half ^= 1) {
-      const bool of_key = Groups::is_one || differing != 0;
-      const int shift =
-          of_key ? take_lowest_digit<sizeof(ordered)>(differing) : take_lowest_digit<sizeof(u32)>(group_bits);
-      const u16* const from = half_words(half);
-      u16* const to = half_words(half ^ 1);
-      const auto digit_of = [&](int rank) {
-        return (of_key ? static_cast<u32>((codec_(keys[from[rank]]) - base) >> shift)
-                       : groups.number_of(from[rank]) >> shift) %
-               digit_values;
-      };
-      order_by_digit<Threads, digit_bits>(digit_counts(bins(), digit_values), held.count, head().warp_totals,
-                                          digit_of,
-                                          [&](int rank, u32 new_rank) { to[new_rank] = from[rank]; });
-    }
-    return half_words(half);
+    digit_order<typename Types::codec, Threads> by_digits{
+        codec_,        items().keys, held.count,         half_words(0),
+        half_words(1), bins(),       head().warp_totals, {head().differing, head().least}};
+    return by_digits(held.least, held.least + held.range, groups);
   }
 
   typename Types::codec codec_;

@@ -17,6 +17,13 @@ PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 
 /// this many comparisons for each item.
 inline constexpr int comparisons_per_digit = 8;
 
+/// Ranking by digits compares this many pairs for each thread, to see how many digits the keys need, and adds
+/// some bits for the pairs that it did not see. If these rounds of swaps do not mend the rest, it takes all
+/// digits.
+inline constexpr int partners_per_thread = 8;
+inline constexpr int spare_leading_bits = 6;
+inline constexpr int most_mending_rounds = 10;
+
 // One block, and one launch.
 
 inline constexpr int one_launch_threads = 512;
