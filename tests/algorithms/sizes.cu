@@ -140,9 +140,9 @@ std::vector<std::size_t> next_sample(std::size_t size) {
   const sort::deal_limits limits = sort::one_launch<word_pairs>::limits_on(current_device());
   const int bits = size <= limits.one_launch
                        ? limits.deal_of(static_cast<std::uint32_t>(size)).sample_bits
-                       : sort::index_bits(std::clamp(static_cast<int>(size / sort::tuning::items_per_sample),
-                                                     sort::tuning::fewest_samples,
-                                                     plan::most_samples_on(current_device())));
+                       : pprim::detail::index_bits(std::clamp(
+                             static_cast<int>(size / sort::tuning::items_per_sample),
+                             sort::tuning::fewest_samples, plan::most_samples_on(current_device())));
   const support::device_array<std::size_t> sample(std::size_t{1} << bits);
   thrust::tabulate(thrust::device, sample.begin(), sample.end(),
                    sample_at{bits, size, sort::next_sample_seed() + 1});
