@@ -7,7 +7,7 @@
 // Which kernels run
 //
 // - pprim's serve every overload of `inclusive_scan`, `exclusive_scan`, and their `transform_` and `_by_key`
-//   forms, unless a sum takes about 1 KiB or more.
+//   forms, unless a sum takes more than 896 bytes.
 // - They serve `sort`, `stable_sort`, `sort_by_key` and `stable_sort_by_key` wherever
 //   `pprim::is_radix_sortable_v<Key, Order>` holds.
 // - Everything else runs Thrust's kernels and behaves as Thrust does, on the policy's stream and memory.
