@@ -215,7 +215,7 @@ class block_sort {
     for_each_in_batches<Threads, 4>(held.count, place_of,
                                     [&](int /*item*/, u64 place) { hw::atomic_add(bin_at(place), 1U); });
     hw::sync_block();
-    if (!scan_bins(held)) return false;
+    if (!scan_bins(held, map.is_exact)) return false;
     hw::mark("sort.block.by_bins");
 
     // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
@@ -281,7 +281,7 @@ class block_sort {
   }
 
   // Turns the bins' sizes into starts, unless ranking within them would take too many comparisons.
-  [[nodiscard]] PPRIM_DEVICE bool scan_bins(const contents& held) const {
+  [[nodiscard]] PPRIM_DEVICE bool scan_bins(const contents& held, bool is_exact) const {
     const int all_rows = bin_quads(held.count) / warp_size;
     const int per_warp = divide_up(all_rows, warps);
     const int rows = clamp(all_rows - warp_index() * per_warp, 0, per_warp);
@@ -303,8 +303,9 @@ class block_sort {
       head().comparisons[warp_index()] = comparisons;
     }
     hw::sync_block();
+    const int digits = lesser(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
     const u32 affordable =
-        held.count * divide_up(bit_length(held.range), digit_bits) * tuning::comparisons_per_digit;
+        held.count * (is_exact ? digits * tuning::comparisons_per_digit : tuning::most_inexact_comparisons);
     if (sum_of_first(head().comparisons, warps) > affordable) return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());

@@ -16,6 +16,10 @@ PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 
 /// A bin is ranked by comparing all its items with each other. Ranking by one digit costs about as much as
 /// this many comparisons for each item.
 inline constexpr int comparisons_per_digit = 8;
+inline constexpr int usual_digits = 4;  // wider keys seldom need more than their leading ones
+
+/// Where a word cannot hold all of a key, equal keys have to be compared twice, so fewer comparisons pay.
+inline constexpr int most_inexact_comparisons = 12;
 
 /// Ranking by digits compares this many pairs for each thread, to see how many digits the keys need, and adds
 /// some bits for the pairs that it did not see. If these rounds of swaps do not mend the rest, it takes all
