@@ -6,8 +6,10 @@
 #include <thrustx/detail/memory/scratch_lease.hpp>
 #include <thrustx/pprim.cuh>
 
+#include <chrono>
 #include <future>
 #include <list>
+#include <thread>
 
 namespace support {
 namespace {
@@ -48,6 +50,9 @@ TEST_P(real_pool, holds_at_most_twice_the_largest_of_growing_sizes) {
   const auto grow = [&](const auto& policy, std::size_t percent) {
     pprim::pool memory(0);
     std::size_t largest = 0;
+    // Calls that do not wait then pile up, and none of their memory is idle while the pool grows.
+    const auto pause = [](void* /*unused*/) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
+    check(cudaLaunchHostFunc(test_stream().get(), pause, nullptr));
     for (std::size_t bytes = mebibyte; bytes < 5 * large; bytes += bytes * percent / 100) {
       use_scratch(policy(memory).on(test_stream().get()), largest = bytes);
     }

@@ -146,6 +146,16 @@ TEST_F(streams, threads_share_streams_while_another_trims) {
   EXPECT_EQ(pool.stats().in_use, 0U);
 }
 
+TEST_F(streams, the_stream_of_each_thread_has_its_own_block) {
+  const auto block_of_a_new_thread = [&] {
+    const void* block = nullptr;
+    std::thread([&] { block = probe(queued_on(cudaStreamPerThread), block_need).counters; }).join();
+    return block;
+  };
+  EXPECT_NE(block_of_a_new_thread(), block_of_a_new_thread());
+  check(cudaDeviceSynchronize());
+}
+
 TEST_F(streams, a_first_call_can_be_captured_and_replays_beside_plain_calls) {
   simulator::set_pace(simulator::pace::seeded);
   const support::stream captured;

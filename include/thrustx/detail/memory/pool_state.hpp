@@ -25,7 +25,7 @@ class pool_state {
  public:
   // What streams keep is bounded, since any of them may be gone.
   static constexpr std::size_t max_spare_bytes = std::size_t{8} << 20;
-  static constexpr std::size_t budget_for_spares = std::size_t{48} << 20;
+  static constexpr std::size_t budget_for_spares = std::size_t{24} << 20;
   static constexpr std::size_t budget_for_blocks = stream_table::usual_size * block_bytes;
   static constexpr std::size_t least_limit_for_keeping = std::size_t{128} << 20;
 
@@ -59,9 +59,7 @@ class pool_state {
       last_context_ = &context;
     }
     if (!may_keep() && block_total_ + spare_total_ != 0) release_idle_streams();  // busy at `set_limit`
-    u64 stream_id = 0;  // handles are reused, and ids are not
-    require(cudaStreamGetId(stream, &stream_id), "pprim: identifying the stream");
-    return streams_.enter(stream_id, context);
+    return streams_.enter(key_of(stream), context);
   }
 
   /// Whether the stream has a block, or could be given one.
@@ -98,13 +96,10 @@ class pool_state {
   void* allocate_shared(std::size_t bytes, cudaStream_t stream) {
     const driver_pool::allocation taken = allocate(shared(), bytes, stream);
     if (taken.data == nullptr) throw_out_of_device_memory(bytes, ordinal_);
-    // Growing sizes leave pieces behind that are too small. Never going below the size before keeps other
-    // calls warm, and a reservation whole.
     const bool is_largest = raise(largest_, bytes);
-    const std::size_t needed = std::max(peak_.load(), in_use_ + bytes);
-    if (is_largest && taken.held_after > std::max(taken.held_before, needed + needed / 2)) {
+    if (taken.held_after > taken.held_before) {
       try {
-        shared().trim(std::max(taken.held_before, needed));
+        shed_outgrown(taken, bytes, is_largest, stream);
       } catch (...) {
         free_in_stream(taken.data, stream);
         throw;
@@ -150,6 +145,7 @@ class pool_state {
       require(free_in_stream(data, created), "pprim: returning memory to the pool");
     };
     fill(shared(), aligned_size(bytes));
+    settle(shared().held());
     if (may_keep()) fill(kept(), block_bytes + std::min(bytes + bytes / 4, max_spare_bytes));
     apply_limit();
     require(cudaStreamSynchronize(created), "pprim: reserving memory");  // now any stream may have it
@@ -164,6 +160,7 @@ class pool_state {
       apply_limit();
     }
     shared().trim(keep - std::min(keep, kept().held()));
+    settled_ = std::min(settled_.load(), keep);
   }
 
   void set_limit(std::size_t bytes) {
@@ -196,7 +193,30 @@ class pool_state {
 
   void apply_limit() {
     const std::size_t limit = limit_;
-    shared().set_threshold(limit == no_limit ? no_limit : limit - std::min(limit, kept().held()));
+    const std::size_t room = limit == no_limit ? no_limit : limit - std::min(limit, kept().held());
+    shared().set_threshold(std::min(room, ceiling_.load()));
+  }
+
+  void settle(std::size_t held) {
+    settled_ = held;
+    ceiling_ = no_limit;
+  }
+
+  /// After the shared memory has grown. Growing sizes leave pieces behind that are too small.
+  void shed_outgrown(const driver_pool::allocation& taken, std::size_t bytes, bool is_largest,
+                     cudaStream_t stream) {
+    const std::size_t needed = std::max(peak_.load(), in_use_ + bytes);
+    const std::size_t ample = needed + needed / 2;
+    // Never going below the size before keeps other calls warm, and a reservation whole.
+    if (is_largest && taken.held_after > ample) shared().trim(std::max(taken.held_before, needed));
+    // A trim misses the pieces whose work has not ended, so the driver takes those at the host's next wait.
+    const bool follows_own_growth = last_grower_.exchange(stream) == stream;
+    if (is_largest && follows_own_growth) {
+      ceiling_ = std::max(settled_.load(), ample);
+    } else {
+      settle(shared().held());
+    }
+    apply_limit();
   }
 
   driver_pool::allocation allocate_or_trim(driver_pool& pool, std::size_t bytes, cudaStream_t stream) {
@@ -250,6 +270,9 @@ class pool_state {
   std::atomic<std::size_t> block_total_{0};
   std::atomic<std::size_t> spare_total_{0};
   std::atomic<std::size_t> largest_{0};
+  std::atomic<std::size_t> settled_{0};         // shared memory that is known to be of use
+  std::atomic<std::size_t> ceiling_{no_limit};  // on idle shared memory, while one stream's sizes grow
+  std::atomic<cudaStream_t> last_grower_{nullptr};
   std::atomic<std::size_t> in_use_{0};
   std::atomic<std::size_t> peak_{0};
   std::atomic<std::size_t> misses_{0};
