@@ -4,6 +4,8 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <limits>
+
 namespace support {
 namespace {
 
@@ -56,6 +58,28 @@ TEST_P(sort_floats, leaves_a_mix_of_zeros_as_it_is) {
     keys.back() = 1;  // so that it is not sorted already
     check_pairs(keys, descending);
   }
+}
+
+TEST_P(sort_floats, takes_floats_that_are_spread_by_their_values) {
+  // The largest overflow when they are subtracted, and the smallest when the range is inverted.
+  for (const float unit : {0.001F, 3e32F, 1e-44F}) {
+    for (const sort_method method : sort_methods) {
+      std::vector<float> keys =
+          random_below<float>(sort_size(method, sizeof(float), sizeof(u32)), 2'000'000, 7);
+      for (float& key : keys) key = (key - 1'000'000) * unit;
+      check_pairs(keys, unit < 1 ? descending : ascending);
+    }
+  }
+}
+
+TEST_P(sort_floats, finishes_the_lowest_bucket_together_with_positive_keys) {
+  const std::size_t size = sort_size(sort_method::passes, sizeof(float), sizeof(u32));
+  const std::vector<u32> bits = random_below<u32>(size, float_infinity, 8);
+  std::vector<float> keys(size);
+  std::memcpy(keys.data(), bits.data(), size * sizeof(float));
+  for (std::size_t i = 0; i < size; i += size / 300) keys[i] = -keys[i];
+  keys[1] = -std::numeric_limits<float>::infinity();
+  check_pairs(keys, ascending);
 }
 
 TEST_P(sort_floats, is_stable_on_float_keys_alone) {

@@ -7,24 +7,12 @@
 // digit instead.
 #pragma once
 
+#include <thrustx/detail/sort/bin_map.cuh>
 #include <thrustx/detail/sort/digit_order.cuh>
 #include <thrustx/detail/sort/pairs.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
-
-/// Groups are runs of two items or more, which are sorted apart in one go.
-struct group {
-  u32 start;
-  u32 end;
-};
-
-struct one_group {
-  static constexpr bool is_one = true;
-
-  PPRIM_DEVICE static int groups() { return 1; }
-  PPRIM_DEVICE static u32 number_of(int /*item*/) { return 0; }
-};
 
 /// What a block's shared memory holds.
 struct block_room {
@@ -52,12 +40,7 @@ class block_sort {
   };
 
  public:
-  /// No ordered key is below `least`, or more than `range` above it.
-  struct contents {
-    int count;
-    ordered least;
-    ordered range;
-  };
+  using contents = block_contents<ordered>;
 
   static std::size_t shared_bytes(const block_room& room) {
     return sizeof(header) + std::size_t{warps} * room.digits * sizeof(u32) +
@@ -157,56 +140,9 @@ class block_sort {
     if (hw::thread_index() == 0) head().before_bins[3] = 0;
   }
 
-  // Maps an item to a number with 32 bits after the point, which ascends with the key. Its whole part is the
-  // bin.
-  template <class Groups>
-  struct bin_map {
-    const Groups& groups;
-    ordered least;
-    int spare_bits;  // at the top of a key less the least
-    int halvings;    // from the items of a group to its bins
-    u32 scale;       // for one group
-    u32 index_mask;
-    u32 index_weight;  // where the keys leave room, the index spreads equal ones over several bins
-    bool is_exact;     // whether the bits of the fraction above `index_mask` tell all keys apart
-
-    PPRIM_DEVICE bin_map(const contents& held, const Groups& all, int most_bins)
-        : groups(all),
-          least(held.least),
-          spare_bits(8 * sizeof(ordered) - bit_length(held.range)),
-          halvings(held.count > most_bins ? 1 : 0) {
-      const int range_bits = bit_length(held.range);
-      const int bits = index_bits(held.count);
-      const int bins = lesser(held.count, most_bins);
-      const int scale_bits = Groups::is_one ? bit_length(static_cast<u32>(bins)) - 1 : 0;
-      index_mask = low_bits(bits);
-      is_exact = range_bits <= 32 && range_bits + bits <= 32 + scale_bits;
-      index_weight =
-          range_bits + bits + greater(bits - scale_bits, 0) <= 32 ? 1U << (32 - range_bits - bits) : 0;
-      // Stretch the range over all bins. Its top 16 bits, rounded up, are close enough.
-      scale =
-          (static_cast<u32>(bins) << 16) / (((top_bits(held.range) | index_mask * index_weight) >> 16) + 1);
-    }
-
-    [[nodiscard]] PPRIM_DEVICE u32 top_bits(ordered above_least) const {
-      return static_cast<u32>(above_least << spare_bits >> (8 * sizeof(ordered) - 32));
-    }
-
-    PPRIM_DEVICE u64 operator()(ordered own, u32 item) const {
-      const u32 top = top_bits(own - least) + item * index_weight;
-      if constexpr (Groups::is_one) {
-        return u64{top} * scale;
-      } else {
-        const group in = groups.group_of(item);
-        const u32 first_bin = in.start >> halvings;
-        return u64{top} * ((in.end >> halvings) - first_bin) + (u64{first_bin} << 32);
-      }
-    }
-  };
-
   template <class Groups, class Put>
   PPRIM_DEVICE bool sort_by_bins(const contents& held, const Groups& groups, Put& put) const {
-    const bin_map<Groups> map(held, groups, most_bins());
+    const bin_map<typename Types::codec, Groups> map(held, groups, most_bins());
     const key* const keys = items().keys;
 
     const auto place_of = [&](int item) { return map(codec_(keys[item]), item); };
@@ -215,12 +151,12 @@ class block_sort {
     for_each_in_batches<Threads, 4>(held.count, place_of,
                                     [&](int /*item*/, u64 place) { hw::atomic_add(bin_at(place), 1U); });
     hw::sync_block();
-    if (!scan_bins(held, map.is_exact)) return false;
+    if (!scan_bins(held, map.is_exact())) return false;
     hw::mark("sort.block.by_bins");
 
     // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
     for_each_in_batches<Threads, 4>(held.count, place_of, [&](int item, u64 place) {
-      words()[hw::atomic_add(bin_at(place), 1U)] = (static_cast<u32>(place) & ~map.index_mask) | item;
+      words()[hw::atomic_add(bin_at(place), 1U)] = (static_cast<u32>(place) & ~map.index_mask()) | item;
     });
     hw::sync_block();
 
@@ -228,20 +164,20 @@ class block_sort {
     PPRIM_UNROLL(1)
     for (int slot = hw::thread_index(); slot < held.count; slot += Threads) {
       const u32 word = words()[slot];
-      const u32 item = word & map.index_mask;
+      const u32 item = word & map.index_mask();
       const auto own = items().get(item);
       const u32* const bin = bin_at(map(codec_(own.key), item));
       const u32 start = bin[-1];
       const auto size = static_cast<int>(bin[0] - start);
       u32 before = 0;
-      if (map.is_exact) {
+      if (map.is_exact()) {
         before = add_up(start, size, [&](u32 other) { return other < word ? 1U : 0U; });
       } else {
         // The high half counts the words with the same fraction, this one included.
         const u32 both = add_up(start, size, [&](u32 other) {
-          return ((other ^ word) & ~map.index_mask) == 0 ? 1U << 16 : other < word ? 1U : 0U;
+          return ((other ^ word) & ~map.index_mask()) == 0 ? 1U << 16 : other < word ? 1U : 0U;
         });
-        before = both >> 16 == 1 ? both & 0xffff : items_before(start, size, item, map.index_mask);
+        before = both >> 16 == 1 ? both & 0xffff : items_before(start, size, item, map.index_mask());
       }
       put(start + before, item, own);
     }
