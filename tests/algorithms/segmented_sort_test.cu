@@ -140,6 +140,17 @@ TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
   expect_ran({"sort.short_segments", "sort.long_segment", "sort.pass", "sort.survey.sorted_already"});
 }
 
+TEST_P(segmented_sort, splits_a_long_segment_once_and_finishes_its_buckets) {
+  std::vector<std::size_t> lengths = segment_sizes();
+  lengths.pop_back();  // the one for the whole grid
+  const segmentation cut = lay_out("no big segment", lengths, gaps::none);
+  std::vector<u32> keys = random_bits<u32>(cut.array_size, 8);
+  for (std::size_t i = 0; i + 9 < keys.size(); i += 5) keys[i] = keys[i + 9];
+  for (const bool is_descending : {ascending, descending}) check_offsets(cut, keys, is_descending);
+  expect_ran({"sort.long_segment", "sort.finish"});
+  expect_not_ran({"sort.pass"});
+}
+
 TEST_P(segmented_sort, takes_floats_with_zeros_and_nans) {
   const segmentation cut = lay_out("every method", segment_sizes(), gaps::none);
   std::vector<float> keys = random_bits<float>(cut.array_size, 3);
@@ -207,6 +218,18 @@ TEST_P(segmented_sort, leaves_the_keys_as_they_are_when_offsets_descend) {
     EXPECT_TRUE(holds(device_keys, keys));
   }
   check_count(static_cast<int>(size), size, size);  // the next call is unharmed
+}
+
+TEST_P(segmented_sort, takes_a_range_that_ends_before_it_begins_as_empty) {
+  const segments parts = {{0, 40}, {60, 100}};
+  const std::vector<u32> keys = random_bits<u32>(100, 9);
+  const device_array<int> begins(std::vector<int>{0, 50, 60});
+  const device_array<int> ends(std::vector<int>{40, 20, 100});
+  const device_array<u32> device_keys(keys);
+  const device_array<u32> indices(positions<u32>(keys.size()));
+  pprim::segmented_argsort(pprim::par, pprim::ranges(begins.begin(), ends.begin(), 3, keys.size()),
+                           device_keys.begin(), indices.begin());
+  EXPECT_TRUE(reference::is_sorted_order(parts, keys, indices.read(), ascending));
 }
 
 // Argsort.

@@ -61,7 +61,7 @@ struct segment_list {
     std::size_t low = 0;
     for (std::size_t high = segments - 1; low < high;) {
       const std::size_t middle = low + (high - low) / 2;
-      if (ends.clamped_at(middle, array_size) > position) {
+      if (at(middle).end > position) {
         high = middle;
       } else {
         low = middle + 1;
