@@ -65,6 +65,21 @@ TEST_P(scan_by_key, takes_runs_that_end_with_the_tiles) {
   }
 }
 
+TEST_P(scan_by_key, scans_the_short_tiles_of_blocks_that_start_late) {
+  // One short tile for each multiprocessor. Only some schedules leave a block waiting for an earlier one.
+  const std::size_t n = (multiprocessors() * 1024) - 5;
+  for (u64 seed = 0; seed < 24; ++seed) {
+    const std::vector<u32> keys = keys_in_runs(n, seed % 2 == 0 ? 2 : 3000, seed);
+    const std::vector<u32> values = random_below<u32>(n, 3, seed);  // so that a result can pass for a key
+    const device_array<u32> data(keys);
+    const device_array<u32> in(values);
+    thrust::inclusive_scan_by_key(pprim::par, data.begin(), data.end(), in.begin(), data.begin());
+    EXPECT_TRUE(holds(data, reference::inclusive_scan(runs_of(keys), values)));
+    check_both_kinds(keys);
+  }
+  expect_ran({"scan.short", "scan.short.helps"});
+}
+
 TEST_P(scan_by_key, may_write_over_its_keys) {
   const std::size_t n = many_scan_tiles(sizeof(u32));
   for (const std::size_t longest : {2, 10'000}) {

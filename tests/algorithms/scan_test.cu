@@ -68,6 +68,12 @@ TEST_P(scan, loads_by_the_copy_engine_where_there_is_one) {
   expect_not_ran({GetParam() == "sm_90" ? "scan.fill_by_threads" : "scan.fill_by_bulk_copy"});
 }
 
+TEST_P(scan, takes_few_items_in_registers) {
+  check_both_kinds<u32>(1000, thrust::plus<>{});
+  expect_ran({"scan.short"});
+  expect_not_ran({"scan.short.helps", "scan.fill_by_bulk_copy", "scan.fill_by_threads"});
+}
+
 TEST_P(scan, takes_items_of_an_odd_size) {
   using item = record<u8, 3>;
   for (const std::size_t n : scan_sizes(sizeof(item))) check_both_kinds<item>(n, add_words{}, {n % 4}, {1});

@@ -63,6 +63,31 @@ TEST_P(sort, takes_hurtful_keys_in_passes) {
   expect_ran({"sort.survey.recount"});
 }
 
+TEST_P(sort, tells_apart_keys_that_differ_only_in_their_lowest_bits) {
+  std::vector<u64> keys = random_bits<u64>(1000, 1);
+  for (std::size_t i = 0; i < keys.size(); i += 50) keys[i + 7] = keys[i] ^ (i % 3);
+  check_pairs(keys, ascending);
+  expect_ran({"sort.block.close_keys"});
+}
+
+/// Keys that crowd into one bin, and differ in their leading digits. Only the first `twins` agree in those,
+/// and descend: they lie too close together for the sample of pairs to hold two of them.
+std::vector<u64> crowded_keys(std::size_t twins) {
+  std::vector<u64> keys = random_below<u64>(1000, u64{1} << 52U, 2);
+  keys.back() = u64{1} << 63U;
+  for (std::size_t i = 0; i < twins; ++i) keys[i] = (u64{12345} << 32U) + twins - i;
+  return keys;
+}
+
+TEST_P(sort, swaps_the_neighbours_that_the_leading_digits_leave) {
+  check_pairs(crowded_keys(3), ascending);
+  expect_ran({"sort.block.mend"});
+  expect_not_ran({"sort.block.mend.gives_up"});
+
+  check_pairs(crowded_keys(40), ascending);
+  expect_ran({"sort.block.mend.gives_up"});
+}
+
 /// Sorts `keys`, but with those of `decoys` wherever the sort takes its sample.
 void check_unlucky_sample(std::vector<u32> keys, const std::vector<u32>& decoys) {
   for (const std::size_t position : next_sample(keys.size())) keys[position] = decoys[position];
