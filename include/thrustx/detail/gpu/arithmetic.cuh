@@ -40,7 +40,7 @@ PPRIM_HOST_DEVICE constexpr int count_from(std::size_t first, std::size_t total,
 /// A word whose lowest `count` bits are set, for a count from 0 to 32.
 PPRIM_HOST_DEVICE constexpr u32 low_bits(int count) { return count < 32 ? (1U << count) - 1 : ~0U; }
 
-PPRIM_HOST_DEVICE int count_bits(u32 word) { return cuda::std::popcount(word); }
+PPRIM_HOST_DEVICE int count_bits(u32 word) { return ::cuda::std::popcount(word); }
 
 /// The number of bits up to the highest that is set.
 template <class Word>
@@ -49,7 +49,7 @@ PPRIM_HOST_DEVICE int bit_length(Word word) {
     const auto high = static_cast<u64>(word >> 64);
     return high != 0 ? 64 + bit_length(high) : bit_length(static_cast<u64>(word));
   } else {
-    return 8 * static_cast<int>(sizeof(Word)) - cuda::std::countl_zero(word);
+    return 8 * static_cast<int>(sizeof(Word)) - ::cuda::std::countl_zero(word);
   }
 }
 

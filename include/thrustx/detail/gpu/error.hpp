@@ -34,17 +34,24 @@ struct PPRIM_EXPORTED cuda_failure {
   const char* action;
 };
 
+// CUDA's types are global, so a call of a plain function would also find the user's own `check`, by its
+// arguments. A call of an object does not.
+
 /// Leaves no error of this call pending. After a success, an older error of the user's stays where it is.
-inline bool succeeded(cudaError_t status) noexcept {
-  if (status == cudaSuccess) return true;
-  if (cudaPeekAtLastError() == status) static_cast<void>(cudaGetLastError());
-  return false;
-}
+inline constexpr struct succeeded_function {
+  bool operator()(cudaError_t status) const noexcept {
+    if (status == cudaSuccess) return true;
+    if (cudaPeekAtLastError() == status) static_cast<void>(cudaGetLastError());
+    return false;
+  }
+} succeeded{};
 
 /// For shared code, below a `with_thrust_errors`.
-inline void require(cudaError_t status, const char* action) {
-  if (!succeeded(status)) throw cuda_failure{status, action};
-}
+inline constexpr struct require_function {
+  void operator()(cudaError_t status, const char* action) const {
+    if (!succeeded(status)) throw cuda_failure{status, action};
+  }
+} require{};
 
 }  // namespace PPRIM_VERSION_NAMESPACE
 }  // namespace pprim::detail
@@ -58,16 +65,18 @@ using system_error = THRUST_NS_QUALIFIER::system_error;
   throw system_error(status, THRUST_NS_QUALIFIER::cuda_category(), action);
 }
 
-inline void check(cudaError_t status, const char* action) {
-  if (!succeeded(status)) throw_error(status, action);
-}
+inline constexpr struct check_function {
+  void operator()(cudaError_t status, const char* action) const {
+    if (!succeeded(status)) detail::throw_error(status, action);
+  }
+} check{};
 
 template <class Work>
 decltype(auto) with_thrust_errors(Work work) {
   try {
     return work();
   } catch (const cuda_failure& failure) {
-    throw_error(failure.status, failure.action);
+    detail::throw_error(failure.status, failure.action);
   }
 }
 

@@ -36,9 +36,9 @@ auto unwrap(Iterator iterator) {
 /// The same for an input. Pointers become pointers to const, so that both spellings share one kernel.
 template <class Iterator>
 auto unwrap_input(Iterator iterator) {
-  using unwrapped = decltype(unwrap(iterator));
+  using unwrapped = decltype(detail::unwrap(iterator));
   if constexpr (std::is_pointer_v<unwrapped>) {
-    return static_cast<const std::remove_pointer_t<unwrapped>*>(unwrap(iterator));
+    return static_cast<const std::remove_pointer_t<unwrapped>*>(detail::unwrap(iterator));
   } else {
     return iterator;
   }

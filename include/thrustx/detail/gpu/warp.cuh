@@ -39,12 +39,12 @@ PPRIM_DEVICE T map_words(T object, Change change) {
 
 template <class T>
 PPRIM_DEVICE T shuffle(const T& mine, int lane) {
-  return map_words(mine, [lane](u32 word) { return hw::shuffle(word, lane); });
+  return detail::map_words(mine, [lane](u32 word) { return hw::shuffle(word, lane); });
 }
 
 template <class T>
 PPRIM_DEVICE T shuffle_up(const T& mine, int lanes) {
-  return map_words(mine, [lanes](u32 word) { return hw::shuffle_up(word, lanes); });
+  return detail::map_words(mine, [lanes](u32 word) { return hw::shuffle_up(word, lanes); });
 }
 
 /// Returns a value that all lanes hold already. The compiler then knows it, and branches on it cost less.
@@ -55,7 +55,7 @@ template <class T, class Op>
 PPRIM_DEVICE T warp_scan(T mine, Op&& op) {
   PPRIM_UNROLL(sizeof(T) <= 32 ? 5 : 1)
   for (int lanes = 1; lanes < warp_size; lanes *= 2) {
-    const T before = shuffle_up(mine, lanes);
+    const T before = detail::shuffle_up(mine, lanes);
     if (lane_index() >= lanes) mine = op(before, mine);
   }
   return mine;

@@ -42,7 +42,7 @@ struct counted {
 
   [[nodiscard]] PPRIM_HOST_DEVICE static std::size_t segments() { return 1; }
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t array_size() const { return most; }
-  PPRIM_DEVICE range at(std::size_t /*segment*/) { return {0, clamped(read(count, 0), most)}; }
+  PPRIM_DEVICE range at(std::size_t /*segment*/) { return {0, clamped(detail::read(count, 0), most)}; }
 };
 
 struct rows {
@@ -70,8 +70,8 @@ struct ranges {
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t segments() const { return count; }
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t array_size() const { return count == 0 ? 0 : most; }
   PPRIM_DEVICE range at(std::size_t segment) {
-    const std::size_t begin = clamped(read(begins, segment), most);
-    return {begin, greater(begin, clamped(read(ends, segment), most))};
+    const std::size_t begin = clamped(detail::read(begins, segment), most);
+    return {begin, greater(begin, clamped(detail::read(ends, segment), most))};
   }
 };
 

@@ -113,7 +113,7 @@ class scratch_lease {
 
   cudaError_t give_back(bool wait) {
     if (from_pool_) return loan_.close(wait);
-    const cudaError_t status = wait ? wait_for(stream_) : cudaSuccess;
+    const cudaError_t status = wait ? detail::wait_for(stream_) : cudaSuccess;
     succeeded(status);  // or the user's allocator might take the error for its own
     if (user_data_ != nullptr) user_.deallocate(user_.owner, std::exchange(user_data_, nullptr), user_bytes_);
     return status;

@@ -136,7 +136,7 @@ class board_reader {
       joined_ = join_all(op, joined_, groups, whole);
       joined_tiles_ += whole * tuning::tiles_per_group;
       if (joined_tiles_ == tile) return joined_;
-      if (whole < groups_per_round) return join(op, joined_, groups[whole]);
+      if (whole < groups_per_round) return scan::join(op, joined_, groups[whole]);
       hw::sync_block();
     }
   }

@@ -31,7 +31,7 @@ PPRIM_DEVICE Sum add(Op& op, Sum left, Sum right) {
 template <class Sum, class Op>
 PPRIM_DEVICE carry<Sum> join(Op& op, carry<Sum> left, const carry<Sum>& right) {
   const bool adds = left.is_filled() && right.state == carry<Sum>::filled;
-  if (adds) left.sum = add<Sum>(op, left.sum, right.sum);
+  if (adds) left.sum = scan::add<Sum>(op, left.sum, right.sum);
   if (!adds && right.state != 0) left.sum = right.sum;
   left.state = right.is_cut() ? right.state : left.state | right.state;
   return left;
@@ -43,8 +43,8 @@ template <class Sum, class Op>
 PPRIM_DEVICE Sum sum_back(Op& op, Sum sum, int reach) {
   PPRIM_UNROLL(sizeof(Sum) <= 32 ? 5 : 1)
   for (int lanes = 1; lanes < warp_size; lanes *= 2) {
-    const Sum before = shuffle_up(sum, lanes);
-    if (lanes <= reach) sum = add<Sum>(op, before, sum);
+    const Sum before = detail::shuffle_up(sum, lanes);
+    if (lanes <= reach) sum = scan::add<Sum>(op, before, sum);
   }
   return sum;
 }
@@ -62,7 +62,7 @@ PPRIM_DEVICE carry<Sum> join_lanes(Op& op, const carry<Sum>& mine) {
   const int reach = counted != 0 && mine.is_filled() ? lane_index() - lowest_bit(counted) : 0;
   const Sum sum = sum_back(op, mine.sum, reach);
   // Lanes past the end repeat the last that counts.
-  return {shuffle(sum, counted != 0 ? bit_length(counted) - 1 : lane_index()),
+  return {detail::shuffle(sum, counted != 0 ? bit_length(counted) - 1 : lane_index()),
           (cuts != 0 ? carry<Sum>::cut : 0) | (counted != 0 ? carry<Sum>::filled : 0)};
 }
 
@@ -70,7 +70,7 @@ PPRIM_DEVICE carry<Sum> join_lanes(Op& op, const carry<Sum>& mine) {
 template <class Sum, class Op>
 PPRIM_DEVICE carry<Sum> join_all(Op& op, carry<Sum> total, const carry<Sum>* carries, int count) {
   PPRIM_UNROLL(sizeof(Sum) <= 8 ? 4 : 1)
-  for (int i = 0; i < count; ++i) total = join(op, total, carries[i]);
+  for (int i = 0; i < count; ++i) total = scan::join(op, total, carries[i]);
   return total;
 }
 

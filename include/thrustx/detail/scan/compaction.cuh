@@ -25,23 +25,23 @@ struct compaction {
   Flags flags;
   Out out;
   Count count;
-  cuda::std::plus<u64> op;
+  ::cuda::std::plus<u64> op;
 
   PPRIM_DEVICE walk open() { return segments.open(); }
 
   PPRIM_DEVICE void request([[maybe_unused]] const tile& next) const {
-    if constexpr (is_plain_pointer_v<Flags>) prefetch(flags + next.first, next.count);
-    if constexpr (is_plain_pointer_v<In>) prefetch(in + next.first, next.count);
+    if constexpr (is_plain_pointer_v<Flags>) detail::prefetch(flags + next.first, next.count);
+    if constexpr (is_plain_pointer_v<In>) detail::prefetch(in + next.first, next.count);
   }
 
   PPRIM_DEVICE carry<u64> digest(const slice& mine) {
     item* const staged = items(mine);
     u32 column = 0;
     for_each_loaded<sizeof(value_of<Flags>)>(
-        mine.count, [&](int i) { return static_cast<bool>(read(flags, mine.first() + i)); },
+        mine.count, [&](int i) { return static_cast<bool>(detail::read(flags, mine.first() + i)); },
         [&](int row, bool keep) { column |= u32{keep} << row; });
     for_each_loaded<sizeof(item)>(
-        mine.count, [&](int i) { return read(in, mine.first() + i); },
+        mine.count, [&](int i) { return detail::read(in, mine.first() + i); },
         [&](int row, const item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
 
     // Close the holes, row by row.

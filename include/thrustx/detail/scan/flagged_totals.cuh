@@ -10,7 +10,7 @@ namespace scan {
 template <class Sum>
 struct numbered {
   u64 heads;
-  Sum sum;  // since the last head
+  Sum sum{};  // since the last head
 };
 
 template <class Op>
@@ -19,7 +19,7 @@ struct numbered_op {
 
   template <class Sum>
   PPRIM_DEVICE numbered<Sum> operator()(const numbered<Sum>& left, const numbered<Sum>& right) {
-    return {left.heads + right.heads, right.heads != 0 ? right.sum : add<Sum>(op, left.sum, right.sum)};
+    return {left.heads + right.heads, right.heads != 0 ? right.sum : scan::add<Sum>(op, left.sum, right.sum)};
   }
 };
 
@@ -31,8 +31,8 @@ struct numbered_items {
   In in;
 
   PPRIM_DEVICE value_type operator[](std::ptrdiff_t position) {
-    const auto is_flagged = static_cast<bool>(read(flags, position));
-    return {is_flagged || position == 0 ? 1U : 0U, static_cast<Sum>(read(in, position))};
+    const auto is_flagged = static_cast<bool>(detail::read(flags, position));
+    return {is_flagged || position == 0 ? 1U : 0U, static_cast<Sum>(detail::read(in, position))};
   }
 };
 
@@ -49,9 +49,9 @@ struct write_numbered_totals {
   PPRIM_DEVICE void store(const slice& mine, Segments& /*segments*/, const Results& results) {
     for (int item = lane_index(); item < mine.count; item += warp_size) {
       const std::size_t next = mine.first() + item + 1;
-      if (next < mine.whole.items.length && !static_cast<bool>(read(flags, next))) continue;
+      if (next < mine.whole.items.length && !static_cast<bool>(detail::read(flags, next))) continue;
       const numbered<Sum> total = results.at(item);
-      out[total.heads - 1] = add<Sum>(results.op.op, init, total.sum);
+      out[total.heads - 1] = scan::add<Sum>(results.op.op, init, total.sum);
     }
   }
 };

@@ -141,7 +141,7 @@ struct pipeline {
         const carry<sum> before =
             held == 0 ? carry<sum>{} : progress.before(held, posted, job.op, shared().groups);
         const slice leaving = slice_at(items, per_thread, held, turn - 1);
-        if (leaving.count > 0) job.store(leaving, join(job.op, before, in_tile));
+        if (leaving.count > 0) job.store(leaving, scan::join(job.op, before, in_tile));
       }
       if (ticket >= tiles) return leave(ticket, tiles, progress);
       held = ticket;

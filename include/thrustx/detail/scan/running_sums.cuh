@@ -13,7 +13,7 @@ template <class Sum>
 struct start {
   bool exclusive;
   bool has_init;
-  Sum init;
+  Sum init{};
 };
 
 /// A slice after its digest: final, but for the carry that its first segment lacks.
@@ -27,7 +27,7 @@ struct digested_slice {
 
   /// The result for any item but the first.
   [[nodiscard]] PPRIM_DEVICE Sum later(int item) const {
-    return item < open_items ? add<Sum>(op, before, sums[item]) : sums[item];
+    return item < open_items ? scan::add<Sum>(op, before, sums[item]) : sums[item];
   }
   [[nodiscard]] PPRIM_DEVICE Sum at(int item) const { return exclusive && item == 0 ? before : later(item); }
 };
@@ -54,7 +54,7 @@ struct write_items {
     int item = lane_index();
     // A short first row lets all further rows start on a line of the cache.
     if constexpr (std::is_pointer_v<Out>) {
-      item -= static_cast<int>(address_of(const_cast<const value_of<Out>*>(out) + position(0)) /
+      item -= static_cast<int>(detail::address_of(const_cast<const value_of<Out>*>(out) + position(0)) /
                                sizeof(*out) % warp_size);
     }
     if (item >= 0 && item < mine.count && segments.covers(mine, item)) out[position(item)] = results.at(item);
@@ -88,7 +88,7 @@ struct write_totals {
   template <class Segments, class Results>
   PPRIM_DEVICE void store(const slice& mine, Segments& segments, const Results& results) {
     segments.for_each_end(mine, [&](std::size_t segment, int item) {
-      out[segment] = add<Sum>(results.op, init, results.at(item));
+      out[segment] = scan::add<Sum>(results.op, init, results.at(item));
     });
   }
 };
@@ -130,7 +130,7 @@ struct running_sums {
     Sum* const own = input.items(mine, segments) + first;
 
     const carry<Sum> through = join_lanes(op, carry_of(own, count, tails));
-    const carry<Sum> before = shuffle_up(through, 1);
+    const carry<Sum> before = detail::shuffle_up(through, 1);
     sum_in_place(own, count, tails, lane_index() == 0 ? carry<Sum>{} : before);
 
     if constexpr (Segments::has_tails) {
@@ -150,7 +150,7 @@ struct running_sums {
 
   PPRIM_DEVICE carry<Sum> with_init(carry<Sum> from_head) {
     from_head.state &= carry<Sum>::filled;
-    return seed.has_init ? join(op, carry<Sum>{seed.init, carry<Sum>::filled}, from_head) : from_head;
+    return seed.has_init ? scan::join(op, carry<Sum>{seed.init, carry<Sum>::filled}, from_head) : from_head;
   }
 
  private:
@@ -162,7 +162,7 @@ struct running_sums {
     if (head == count) return {Sum{}, cut};
     Sum total = own[head];
     PPRIM_UNROLL(unrolled)
-    for (int i = head + 1; i < count; ++i) total = add<Sum>(op, total, own[i]);
+    for (int i = head + 1; i < count; ++i) total = scan::add<Sum>(op, total, own[i]);
     return {total, cut | carry<Sum>::filled};
   }
 
@@ -173,20 +173,22 @@ struct running_sums {
     const auto is_tail = [&](int i) { return Segments::has_tails && (tails >> i & 1) != 0; };
     if (seed.exclusive) {
       // A tail's own item is never added: in a gap it is padding.
-      Sum running = is_tail(0) ? seed.init : before.is_filled() ? add<Sum>(op, before.sum, own[0]) : own[0];
+      Sum running = is_tail(0)           ? seed.init
+                    : before.is_filled() ? scan::add<Sum>(op, before.sum, own[0])
+                                         : own[0];
       own[0] = before.sum;
       PPRIM_UNROLL(unrolled)
       for (int i = 1; i < count; ++i) {
-        const Sum next = is_tail(i) ? seed.init : add<Sum>(op, running, own[i]);
+        const Sum next = is_tail(i) ? seed.init : scan::add<Sum>(op, running, own[i]);
         own[i] = running;
         running = next;
       }
     } else {
-      Sum running = before.is_filled() ? add<Sum>(op, before.sum, own[0]) : own[0];
+      Sum running = before.is_filled() ? scan::add<Sum>(op, before.sum, own[0]) : own[0];
       own[0] = running;
       PPRIM_UNROLL(unrolled)
       for (int i = 1; i < count; ++i) {
-        running = is_tail(i - 1) ? own[i] : add<Sum>(op, running, own[i]);
+        running = is_tail(i - 1) ? own[i] : scan::add<Sum>(op, running, own[i]);
         own[i] = running;
       }
     }

@@ -65,20 +65,23 @@ void run(const call_context& call, const Job& job, std::size_t work) {
 template <class Sum, class Segments, class In, class Out, class Op>
 void within(const call_context& call, const Segments& segments, In in, Out out, Op op,
             const start<Sum>& seed) {
-  using job = running_sums<Sum, Segments, decltype(unwrap_input(in)), write_items<decltype(unwrap(out))>, Op>;
-  run(call, job{segments, {unwrap_input(in)}, {unwrap(out)}, op, seed}, segments.most_items());
+  using job = running_sums<Sum, Segments, decltype(detail::unwrap_input(in)),
+                           write_items<decltype(detail::unwrap(out))>, Op>;
+  scan::run(call, job{segments, {detail::unwrap_input(in)}, {detail::unwrap(out)}, op, seed},
+            segments.most_items());
 }
 
 template <class Sum, class In, class Out, class Op>
 void whole(const call_context& call, std::size_t n, In in, Out out, Op op, const start<Sum>& seed) {
-  within(call, one_segment<layout::whole, false>{{}, {n}, false}, in, out, op, seed);
+  scan::within(call, one_segment<layout::whole, false>{{}, {n}, false}, in, out, op, seed);
 }
 
 template <class Sum, class Keys, class Equal, class In, class Out, class Op>
 void by_key(const call_context& call, std::size_t n, Keys keys, Equal equal, In in, Out out, Op op,
             const start<Sum>& seed) {
-  within(call, key_runs<decltype(unwrap_input(keys)), Equal>{{}, n, unwrap_input(keys), equal}, in, out, op,
-         seed);
+  scan::within(
+      call, key_runs<decltype(detail::unwrap_input(keys)), Equal>{{}, n, detail::unwrap_input(keys), equal},
+      in, out, op, seed);
 }
 
 }  // namespace scan

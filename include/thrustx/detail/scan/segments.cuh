@@ -89,7 +89,7 @@ struct key_runs : gapless {
   [[nodiscard]] PPRIM_DEVICE walk open() const { return walk::over(0, length, false); }
 
   PPRIM_DEVICE void request([[maybe_unused]] const tile& next) const {
-    if constexpr (is_plain_pointer_v<Keys>) prefetch(keys + next.first, next.count);
+    if constexpr (is_plain_pointer_v<Keys>) detail::prefetch(keys + next.first, next.count);
   }
 
   struct neighbours {
@@ -98,7 +98,7 @@ struct key_runs : gapless {
   };
 
   PPRIM_DEVICE neighbours evidence(std::ptrdiff_t position) {
-    return {read(keys, position), read(keys, position + 1)};
+    return {detail::read(keys, position), detail::read(keys, position + 1)};
   }
   PPRIM_DEVICE bool is_tail(neighbours pair) { return !static_cast<bool>(equal(pair.key, pair.next)); }
 
@@ -119,7 +119,7 @@ struct flagged_segments : gapless {
   PPRIM_DEVICE walk open() { return walk::over(0, heads.extent.at(0).end, backward); }
 
   PPRIM_DEVICE value_of<Flags> evidence(std::ptrdiff_t position) {
-    return read(heads.flags, position + (backward ? 0 : 1));
+    return detail::read(heads.flags, position + (backward ? 0 : 1));
   }
   PPRIM_DEVICE static bool is_tail(value_of<Flags> flag) { return static_cast<bool>(flag); }
 

@@ -69,7 +69,8 @@ class short_scan {
     decltype(job.segments.evidence(0)) evidence[rows] = {};
     PPRIM_UNROLL()
     for (int row = 0; row < rows; ++row) {
-      through[row] = static_cast<sum>(read(job.input.in, items.position(lesser(index_in(row), length - 1))));
+      through[row] =
+          static_cast<sum>(detail::read(job.input.in, items.position(lesser(index_in(row), length - 1))));
       if (tests) evidence[row] = job.segments.evidence(items.position(lesser(index_in(row), last_tested)));
     }
     if (Job::loads_plainly && hw::sync_block_any(is_taken)) return true;
@@ -86,8 +87,8 @@ class short_scan {
       const u32 state =
           (tails[row] != 0 ? carry<sum>::cut : 0) | (tails[row] >> 31 == 0 ? carry<sum>::filled : 0);
       const bool is_whole = index_in(row + 1) - lane_index() < length;
-      before_row[row + 1] =
-          join(job.op, before_row[row], {shuffle(through[row], warp_size - 1), is_whole ? state : 0});
+      before_row[row + 1] = scan::join(job.op, before_row[row],
+                                       {detail::shuffle(through[row], warp_size - 1), is_whole ? state : 0});
     }
     if (lane_index() == 0) slices[warp_index()] = before_row[rows];
     hw::sync_block();
@@ -95,23 +96,24 @@ class short_scan {
     // Post the tile's carry, and join those before it.
     const carry<sum> in_tile = join_all(job.op, carry<sum>{}, slices, warp_index());
     if (turn.claims && hw::thread_index() == Threads - 1 && index_in(rows) - lane_index() < length)
-      posted.post(tile, join(job.op, in_tile, before_row[rows]));
+      posted.post(tile, scan::join(job.op, in_tile, before_row[rows]));
     if (tile > 0 && !join_groups(job, turn, posted, groups)) return false;
-    const carry<sum> before =
-        join(job.op, join_all(job.op, carry<sum>{}, groups, static_cast<int>(divide_up(tile, warp_size))),
-             in_tile);
+    const carry<sum> before = scan::join(
+        job.op, join_all(job.op, carry<sum>{}, groups, static_cast<int>(divide_up(tile, warp_size))),
+        in_tile);
 
     // Store.
     PPRIM_UNROLL()
     for (int row = 0; row < rows; ++row) {
-      const sum previous = shuffle_up(through[row], 1);
+      const sum previous = detail::shuffle_up(through[row], 1);
       if (index_in(row) >= length) continue;
       const u32 tails_before = tails[row] & lanes_below();
       const bool leads = bit_length(tails_before) == lane_index();  // its row or its segment
       const carry<sum> own{job.seed.exclusive ? previous : through[row],
                            job.seed.exclusive && leads ? 0 : carry<sum>::filled};
-      const carry<sum> earlier = tails_before != 0 ? carry<sum>{} : join(job.op, before, before_row[row]);
-      job.writer.out[items.position(index_in(row))] = join(job.op, job.with_init(earlier), own).sum;
+      const carry<sum> earlier =
+          tails_before != 0 ? carry<sum>{} : scan::join(job.op, before, before_row[row]);
+      job.writer.out[items.position(index_in(row))] = scan::join(job.op, job.with_init(earlier), own).sum;
     }
     return true;
   }

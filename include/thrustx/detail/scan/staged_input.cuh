@@ -44,7 +44,9 @@ struct staged_input {
     const auto position = segments.positions(mine);
     for_each_loaded<sizeof(Item)>(
         mine.count,
-        [&](int i) { return segments.covers(mine, i) ? static_cast<Item>(read(in, position(i))) : Item{}; },
+        [&](int i) {
+          return segments.covers(mine, i) ? static_cast<Item>(detail::read(in, position(i))) : Item{};
+        },
         [&](int row, const Item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
     hw::sync_warp();
   }
@@ -61,7 +63,7 @@ struct staged_input {
 
   // A tile is as far off alignment in shared memory as in global memory.
   [[nodiscard]] PPRIM_DEVICE int skew(const tile& whole) const {
-    return static_cast<int>(address_of(source(whole)) % bulk_unit);
+    return static_cast<int>(detail::address_of(source(whole)) % bulk_unit);
   }
 
   // The copy engine takes whole units only. Half of the lanes see to the bytes before them, half to those

@@ -40,7 +40,8 @@ void run(const call_context& call, const Layout& layout, Arrays arrays, typename
   if (layout.array_size() == 0) return scratch_lease(call, {}).finish();
 
   auto bounds = bounds_of(layout);
-  const footprint<types> measured = lay_out(call.device, bounds, arrays, engine_type::is_segmented, nullptr);
+  const footprint<types> measured =
+      sort::lay_out(call.device, bounds, arrays, engine_type::is_segmented, nullptr);
   const engine_type engine(call.device, bounds.list, measured);
   bounds.load(call.device);
   const auto stage = [&]([[maybe_unused]] bool is_after) {
@@ -54,8 +55,9 @@ void run(const call_context& call, const Layout& layout, Arrays arrays, typename
 
   scratch_lease lease(call, measured.need());
   const footprint<types> scratch =
-      measured.bytes == 0 ? measured
-                          : lay_out(call.device, bounds, arrays, engine_type::is_segmented, lease.bytes());
+      measured.bytes == 0
+          ? measured
+          : sort::lay_out(call.device, bounds, arrays, engine_type::is_segmented, lease.bytes());
   bounds.launch(call);
   do {
     stage(false);  // writes only scratch, so its kernel is loaded in time
@@ -70,22 +72,24 @@ template <class Layout, class Keys, class Values>
 void within(const call_context& call, const Layout& layout, Keys keys, Values values, bool descending) {
   const auto codec = make_codec<value_of<Keys>>(descending);
   if constexpr (std::is_same_v<Values, no_values>) {
-    run(call, layout, arrays_of(unwrap(keys), values), codec);
+    sort::run(call, layout, arrays_of(detail::unwrap(keys), values), codec);
   } else {
-    run(call, layout, arrays_of(unwrap(keys), unwrap(values)), codec);
+    sort::run(call, layout, arrays_of(detail::unwrap(keys), detail::unwrap(values)), codec);
   }
 }
 
 template <class Keys, class Values>
 void whole(const call_context& call, std::size_t n, Keys keys, Values values, bool descending) {
-  within(call, layout::whole{n}, keys, values, descending);
+  sort::within(call, layout::whole{n}, keys, values, descending);
 }
 
 template <class Layout, class Keys, class Indices>
 void indices_within(const call_context& call, const Layout& layout, Keys keys, Indices indices,
                     bool descending) {
-  using arrays = sorted_indices<decltype(unwrap_input(keys)), written_indices<decltype(unwrap(indices))>>;
-  run(call, layout, arrays{{unwrap_input(keys)}, {unwrap(indices)}}, make_codec<value_of<Keys>>(descending));
+  using arrays = sorted_indices<decltype(detail::unwrap_input(keys)),
+                                written_indices<decltype(detail::unwrap(indices))>>;
+  sort::run(call, layout, arrays{{detail::unwrap_input(keys)}, {detail::unwrap(indices)}},
+            make_codec<value_of<Keys>>(descending));
 }
 
 }  // namespace sort

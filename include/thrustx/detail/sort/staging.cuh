@@ -55,7 +55,7 @@ struct word_array {
   }
 
   PPRIM_DEVICE void copy_in(std::size_t position) {
-    const item own = read(items, position);
+    const item own = detail::read(items, position);
     Word word = 0;
     memcpy(&word, static_cast<const void*>(&own), sizeof(item));
     words[position] = word;
@@ -172,7 +172,7 @@ struct gathered_values {
 
   void take(carver& memory, std::size_t size) { unsorted = memory.take<value>(size); }
   PPRIM_DEVICE void before(std::size_t position) {
-    ::new (static_cast<void*>(unsorted + position)) value(read(values, position));
+    ::new (static_cast<void*>(unsorted + position)) value(detail::read(values, position));
   }
   PPRIM_DEVICE void after(std::size_t position, std::size_t source) { values[position] = unsorted[source]; }
 };
