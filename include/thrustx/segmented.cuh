@@ -9,6 +9,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/scan/segmented.cuh>
 #include <thrustx/detail/sort/sort.cuh>
 #include <thrustx/layouts.cuh>
@@ -19,6 +20,7 @@ PPRIM_BEGIN_PUBLIC
 /// Scans each segment, adding in the input's type. `out` may be `in`.
 template <class Policy, class Layout, class In, class Out, class Op = ::cuda::std::plus<>>
 void segmented_inclusive_scan(const Policy& policy, const Layout& layout, In in, Out out, Op op = {}) {
+  const detail::nvtx_range range("segmented_inclusive_scan");
   detail::scan::within<detail::value_of<In>>(detail::context_of(policy),
                                              detail::scan::segments_of(layout, false), in, out, op, {});
 }
@@ -28,6 +30,7 @@ template <class Policy, class Layout, class In, class Out, class Init = detail::
           class Op = ::cuda::std::plus<>>
 void segmented_exclusive_scan(const Policy& policy, const Layout& layout, In in, Out out, Init init = {},
                               Op op = {}) {
+  const detail::nvtx_range range("segmented_exclusive_scan");
   detail::scan::within<Init>(detail::context_of(policy), detail::scan::segments_of(layout, false), in, out,
                              op, {true, true, init});
 }
@@ -38,6 +41,7 @@ template <class Policy, class Layout, class In, class Results, class Init = deta
 void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results results, Init init = {},
                       Op op = {}) {
   static_assert(!detail::layout::is_backward_v<Layout>, "pprim::backward is for scans only");
+  const detail::nvtx_range range("segmented_reduce");
   using sum = std::decay_t<::cuda::std::invoke_result_t<Op&, Init&, detail::value_of<In>&>>;
   detail::scan::reduce(detail::context_of(policy), layout, detail::unwrap_input(in), detail::unwrap(results),
                        static_cast<sum>(init), op);
@@ -49,14 +53,17 @@ void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results
 template <class Policy, class Layout, class Keys, class Values, class Order = ::cuda::std::less<>>
 void segmented_sort_by_key(const Policy& policy, const Layout& layout, Keys keys, Values values,
                            Order /*order*/ = {}) {
+  const detail::nvtx_range range("segmented_sort_by_key");
   detail::sort::within(detail::context_of(policy), layout, keys, values,
                        detail::sort::checked_descending<Layout, Keys, Order>());
 }
 
 /// Sorts each segment.
 template <class Policy, class Layout, class Keys, class Order = ::cuda::std::less<>>
-void segmented_sort(const Policy& policy, const Layout& layout, Keys keys, Order order = {}) {
-  pprim::segmented_sort_by_key(policy, layout, keys, detail::sort::no_values{}, order);
+void segmented_sort(const Policy& policy, const Layout& layout, Keys keys, Order /*order*/ = {}) {
+  const detail::nvtx_range range("segmented_sort");
+  detail::sort::within(detail::context_of(policy), layout, keys, detail::sort::no_values{},
+                       detail::sort::checked_descending<Layout, Keys, Order>());
 }
 
 /// Writes each segment's positions in the order of their keys, which stay as they are. `d_indices` is output
@@ -64,6 +71,7 @@ void segmented_sort(const Policy& policy, const Layout& layout, Keys keys, Order
 template <class Policy, class Layout, class Keys, class Indices, class Order = ::cuda::std::less<>>
 void segmented_argsort(const Policy& policy, const Layout& layout, Keys keys, Indices d_indices,
                        Order /*order*/ = {}) {
+  const detail::nvtx_range range("segmented_argsort");
   const bool descending = detail::sort::checked_descending<Layout, Keys, Order>();
   if (layout.array_size() > 0) detail::layout::check_holds<Indices>(layout.array_size() - 1, "d_indices");
   detail::sort::indices_within(detail::context_of(policy), layout, keys, d_indices, descending);
@@ -71,10 +79,13 @@ void segmented_argsort(const Policy& policy, const Layout& layout, Keys keys, In
 
 /// The same for one array.
 template <class Policy, class Keys, class Indices, class Order = ::cuda::std::less<>>
-void argsort(const Policy& policy, Keys first, Keys last, Indices d_indices, Order order = {}) {
+void argsort(const Policy& policy, Keys first, Keys last, Indices d_indices, Order /*order*/ = {}) {
+  const detail::nvtx_range range("argsort");
   const detail::layout::whole array{
       detail::layout::checked_size(static_cast<std::size_t>(last - first), "last - first")};
-  pprim::segmented_argsort(policy, array, first, d_indices, order);
+  const bool descending = detail::sort::checked_descending<detail::layout::whole, Keys, Order>();
+  if (array.array_size() > 0) detail::layout::check_holds<Indices>(array.array_size() - 1, "d_indices");
+  detail::sort::indices_within(detail::context_of(policy), array, first, d_indices, descending);
 }
 
 /// Keeps the items with a nonzero flag, in order, and always writes their number to `d_count[0]`.
@@ -82,6 +93,7 @@ void argsort(const Policy& policy, Keys first, Keys last, Indices d_indices, Ord
 /// be `in`.
 template <class Policy, class Extent, class In, class Flags, class Out, class Count>
 void compact(const Policy& policy, const Extent& n_or_counted, In in, Flags d_flags, Out out, Count d_count) {
+  const detail::nvtx_range range("compact");
   const auto extent = detail::layout::extent_of(n_or_counted);
   detail::layout::check_holds<Count>(extent.array_size(), "d_count");
   detail::scan::compact(detail::context_of(policy), extent, detail::unwrap_input(in),

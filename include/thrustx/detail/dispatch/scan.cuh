@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/scan/scan.cuh>
 
@@ -20,9 +21,11 @@ template <class Function, class... Arguments>
 using result_t = ::cuda::std::decay_t<::cuda::std::invoke_result_t<Function, Arguments...>>;
 
 template <class Derived, class In, class Out, class Op>
-void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Op op) {
+void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,
+                            In last, Out out, Op op) {
   using sum = item_t<In>;
   if constexpr (scan::fits_v<sum>) {
+    const nvtx_range range(name);
     scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
                      {false, false, sum{}});
   } else {
@@ -31,9 +34,11 @@ void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out
 }
 
 template <class Derived, class In, class Out, class Init, class Op>
-void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Init init, Op op) {
+void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,
+                            In last, Out out, Init init, Op op) {
   using sum = result_t<Op, Init, item_t<In>>;
   if constexpr (scan::fits_v<sum>) {
+    const nvtx_range range(name);
     scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
                      {false, true, static_cast<sum>(init)});
   } else {
@@ -42,8 +47,10 @@ void inclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out
 }
 
 template <class Derived, class In, class Out, class Init, class Op>
-void exclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out out, Init init, Op op) {
+void exclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,
+                            In last, Out out, Init init, Op op) {
   if constexpr (scan::fits_v<Init>) {
+    const nvtx_range range(name);
     scan::whole<Init>(context_of(policy), dispatch::length(first, last), first, out, op, {true, true, init});
   } else {
     th::cuda_cub::exclusive_scan(policy, first, last, out, init, op);
@@ -53,7 +60,7 @@ void exclusive_scan_on_host(policy_base<Derived>& policy, In first, In last, Out
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Op = ::cuda::std::plus<>>
 PPRIM_HOST_DEVICE Out inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out, Op op = {}) {
-  PPRIM_HOST_OR_DEVICE((dispatch::inclusive_scan_on_host(policy, first, last, out, op)),
+  PPRIM_HOST_OR_DEVICE((dispatch::inclusive_scan_on_host("inclusive_scan", policy, first, last, out, op)),
                        (th::inclusive_scan(th::seq, first, last, out, op)));
   return dispatch::advanced(out, dispatch::length(first, last));
 }
@@ -62,8 +69,9 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Init, class Op>
 PPRIM_HOST_DEVICE Out inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out, Init init,
                                      Op op) {
-  PPRIM_HOST_OR_DEVICE((dispatch::inclusive_scan_on_host(policy, first, last, out, init, op)),
-                       (th::inclusive_scan(th::seq, first, last, out, init, op)));
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::inclusive_scan_on_host("inclusive_scan", policy, first, last, out, init, op)),
+      (th::inclusive_scan(th::seq, first, last, out, init, op)));
   return dispatch::advanced(out, dispatch::length(first, last));
 }
 
@@ -71,8 +79,9 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Init = item_t<In>, class Op = ::cuda::std::plus<>>
 PPRIM_HOST_DEVICE Out exclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                      Init init = Init{}, Op op = {}) {
-  PPRIM_HOST_OR_DEVICE((dispatch::exclusive_scan_on_host(policy, first, last, out, init, op)),
-                       (th::exclusive_scan(th::seq, first, last, out, init, op)));
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::exclusive_scan_on_host("exclusive_scan", policy, first, last, out, init, op)),
+      (th::exclusive_scan(th::seq, first, last, out, init, op)));
   return dispatch::advanced(out, dispatch::length(first, last));
 }
 
@@ -84,7 +93,12 @@ template <class Derived, class In, class Out, class Transform, class Op>
 PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                                Transform transform, Op op) {
   using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
-  return dispatch::inclusive_scan(policy, items(first, transform), items(last, transform), out, op);
+  const items begin(first, transform);
+  const items end(last, transform);
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::inclusive_scan_on_host("transform_inclusive_scan", policy, begin, end, out, op)),
+      (th::inclusive_scan(th::seq, begin, end, out, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
 }
 
 PPRIM_CALLS_HOST_CODE
@@ -92,7 +106,12 @@ template <class Derived, class In, class Out, class Transform, class Init, class
 PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                                Transform transform, Init init, Op op) {
   using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
-  return dispatch::inclusive_scan(policy, items(first, transform), items(last, transform), out, init, op);
+  const items begin(first, transform);
+  const items end(last, transform);
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::inclusive_scan_on_host("transform_inclusive_scan", policy, begin, end, out, init, op)),
+      (th::inclusive_scan(th::seq, begin, end, out, init, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
 }
 
 PPRIM_CALLS_HOST_CODE
@@ -100,7 +119,12 @@ template <class Derived, class In, class Out, class Transform, class Init, class
 PPRIM_HOST_DEVICE Out transform_exclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                                Transform transform, Init init, Op op) {
   using items = transformed<Init, Transform, In>;
-  return dispatch::exclusive_scan(policy, items(first, transform), items(last, transform), out, init, op);
+  const items begin(first, transform);
+  const items end(last, transform);
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::exclusive_scan_on_host("transform_exclusive_scan", policy, begin, end, out, init, op)),
+      (th::exclusive_scan(th::seq, begin, end, out, init, op)));
+  return dispatch::advanced(out, dispatch::length(first, last));
 }
 
 }  // namespace dispatch

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/scan/scan.cuh>
 
@@ -18,6 +19,7 @@ void inclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Key
                                    Equal equal, Op op) {
   using sum = item_t<In>;
   if constexpr (scan::fits_v<sum>) {
+    const nvtx_range range("inclusive_scan_by_key");
     scan::by_key<sum>(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
                       {false, false, sum{}});
   } else {
@@ -29,6 +31,7 @@ template <class Derived, class Keys, class In, class Out, class Init, class Equa
 void exclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Keys last, In in, Out out,
                                    Init init, Equal equal, Op op) {
   if constexpr (scan::fits_v<Init>) {
+    const nvtx_range range("exclusive_scan_by_key");
     scan::by_key<Init>(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
                        {true, true, init});
   } else {

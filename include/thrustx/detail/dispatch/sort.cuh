@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/sort/key_traits.cuh>
 #include <thrustx/detail/sort/sort.cuh>
@@ -24,9 +25,11 @@ struct radix_order {
 };
 
 template <class Derived, class Keys, class... Order>
-void sort_on_host(policy_base<Derived>& policy, Keys first, Keys last, [[maybe_unused]] Order... order) {
+void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
+                  [[maybe_unused]] Order... order) {
   using radix = radix_order<item_t<Keys>, Order...>;
   if constexpr (radix::applies) {
+    const nvtx_range range(name);
     sort::whole(context_of(policy), dispatch::length(first, last), first, sort::no_values{},
                 sort::is_descending_v<typename radix::type>);
   } else {
@@ -35,10 +38,11 @@ void sort_on_host(policy_base<Derived>& policy, Keys first, Keys last, [[maybe_u
 }
 
 template <class Derived, class Keys, class Values, class... Order>
-void sort_by_key_on_host(policy_base<Derived>& policy, Keys first, Keys last, Values values,
-                         [[maybe_unused]] Order... order) {
+void sort_by_key_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first,
+                         Keys last, Values values, [[maybe_unused]] Order... order) {
   using radix = radix_order<item_t<Keys>, Order...>;
   if constexpr (radix::applies) {
+    const nvtx_range range(name);
     sort::whole(context_of(policy), dispatch::length(first, last), first, values,
                 sort::is_descending_v<typename radix::type>);
   } else {
@@ -49,7 +53,7 @@ void sort_by_key_on_host(policy_base<Derived>& policy, Keys first, Keys last, Va
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class... Order>
 PPRIM_HOST_DEVICE void stable_sort(policy_base<Derived>& policy, Keys first, Keys last, Order... order) {
-  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host(policy, first, last, order...)),
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("stable_sort", policy, first, last, order...)),
                        (th::stable_sort(th::seq, first, last, order...)));
 }
 
@@ -57,21 +61,24 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class Values, class... Order>
 PPRIM_HOST_DEVICE void stable_sort_by_key(policy_base<Derived>& policy, Keys first, Keys last, Values values,
                                           Order... order) {
-  PPRIM_HOST_OR_DEVICE((dispatch::sort_by_key_on_host(policy, first, last, values, order...)),
-                       (th::stable_sort_by_key(th::seq, first, last, values, order...)));
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::sort_by_key_on_host("stable_sort_by_key", policy, first, last, values, order...)),
+      (th::stable_sort_by_key(th::seq, first, last, values, order...)));
 }
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class... Order>
 PPRIM_HOST_DEVICE void sort(policy_base<Derived>& policy, Keys first, Keys last, Order... order) {
-  dispatch::stable_sort(policy, first, last, order...);
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("sort", policy, first, last, order...)),
+                       (th::stable_sort(th::seq, first, last, order...)));
 }
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class Values, class... Order>
 PPRIM_HOST_DEVICE void sort_by_key(policy_base<Derived>& policy, Keys first, Keys last, Values values,
                                    Order... order) {
-  dispatch::stable_sort_by_key(policy, first, last, values, order...);
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_by_key_on_host("sort_by_key", policy, first, last, values, order...)),
+                       (th::stable_sort_by_key(th::seq, first, last, values, order...)));
 }
 
 }  // namespace dispatch
