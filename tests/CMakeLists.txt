@@ -20,8 +20,13 @@ file(GLOB simulator CONFIGURE_DEPENDS simulator/*_test.cu simulator/*_test.cpp)
 add_library(gpu_support OBJECT ${support})
 target_link_libraries(gpu_support PUBLIC pprim_on_gpu)
 
-add_executable(gpu_tests ${algorithms} ${gpu_only})
-target_link_libraries(gpu_tests PRIVATE gpu_support)
+add_library(gpu_sort_instances OBJECT algorithms/sort_instances.cu)
+target_link_libraries(gpu_sort_instances PUBLIC pprim_on_gpu)
+
+set(on_gpu ${algorithms} ${gpu_only})
+list(FILTER on_gpu EXCLUDE REGEX "/sort_instances\\.cu$")
+add_executable(gpu_tests ${on_gpu})
+target_link_libraries(gpu_tests PRIVATE gpu_support gpu_sort_instances)
 add_test(NAME gpu_tests COMMAND gpu_tests)
 set_tests_properties(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU: ")
 
@@ -50,3 +55,4 @@ add_simulated_tests(simulated_runtime 1 ${runtime})
 add_simulated_tests(simulator_tests 1 ${simulator})
 
 add_subdirectory(cudpp)
+add_subdirectory(soak)
