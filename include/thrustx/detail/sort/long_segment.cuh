@@ -42,15 +42,25 @@ class long_segment_sort {
           splits ? bit_length(differing) - digit_bits : take_lowest_digit<Types::key_bytes>(differing);
       const u32 of_digit = count_digit(sides[side].keys, length, shift);
       if (splits && hw::sync_block_any(of_digit > largest_bucket)) continue;
-      running_places places{block_sums<Threads>(of_digit, head().warp_totals).before};
+      // The tiles come in order, so thread `d` just keeps where digit `d` goes next.
+      u32 next = block_sums<Threads>(of_digit, head().warp_totals).before;
+      int staged_items = 0;
       for (int first = 0; first < length; first += tile_items) {
-        const int count = lesser(length - first, tile_items);
-        typename tile::loaded_keys keys;
-        tile::load(keys, sides[side].keys + first, count, codec_);
-        pass.order(keys, sides[side].values + first, count, tile::picker::at(codec_, shift), places);
+        const int items = lesser(length - first, tile_items);
+        typename tile::held_keys keys;
+        tile::load(keys, sides[side].keys + first, items, codec_);
+        pass.count(keys, items, tile::picker::at(codec_, shift), [](u32 /*count*/) {});
+        const auto ranks = pass.rank(keys, items, sides[side + 1], staged_items, [] {});
         hw::sync_block();
-        pass.write(sides[side + 1], count, tile::picker::at(codec_, shift), true);
+        pass.stage(keys, ranks, sides[side].values + first, items);
+        staged_items = items;
+        pass.place([&](u32 count) {
+          next += count;
+          return next - count;
+        });
       }
+      hw::sync_block();
+      pass.write(sides[side + 1], staged_items);
       hw::sync_block();
       if (splits) return shift;
       ++side;
@@ -60,17 +70,6 @@ class long_segment_sort {
   }
 
  private:
-  // The tiles come in order, so thread `d` just keeps where digit `d` goes next.
-  struct running_places {
-    u32 next;
-
-    PPRIM_DEVICE static void counted(u32 /*count*/) {}
-    PPRIM_DEVICE u32 start(u32 count) {
-      next += count;
-      return next - count;
-    }
-  };
-
   // None, if the keys are sorted already.
   PPRIM_DEVICE ordered bits_to_sort(const typename Types::key* keys, std::size_t length) const {
     key_findings<Types> found{codec_(keys[0]), false};

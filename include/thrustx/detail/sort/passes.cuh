@@ -119,37 +119,30 @@ struct passes_kernel {
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
-  struct chained_places {
-    tile_counts counts;
-    u32 tile;  // within the segment
-    ticket_taker& tickets;
+  template <class Use>
+  PPRIM_DEVICE auto with_chain(u32 tile, Use use) const {
+    const u32 listed = head().first_tile + tile;
+    return counts.is_wide ? use(count_chain<u64>(counts, listed, head().step))
+                          : use(count_chain<u32>(counts, listed, head().step));
+  }
 
-    template <class Use>
-    PPRIM_DEVICE auto with_chain(Use use) const {
-      const u32 listed = head().first_tile + tile;
-      return counts.is_wide ? use(count_chain<u64>(counts, listed, head().step))
-                            : use(count_chain<u32>(counts, listed, head().step));
-    }
+  // These two are for the thread of a digit. Tiles count from the segment's first.
 
-    PPRIM_DEVICE void counted(u32 count) const {
-      with_chain([&](const auto& chain) {
-        tile == 0 ? chain.post_running(head().digit_starts[hw::thread_index()] + count)
-                  : chain.post_count(count);
-      });
-    }
+  PPRIM_DEVICE void post_count(u32 tile, u32 count) const {
+    with_chain(tile, [&](const auto& chain) {
+      tile == 0 ? chain.post_running(head().digit_starts[hw::thread_index()] + count)
+                : chain.post_count(count);
+    });
+  }
 
-    // The next ticket is drawn only now: once drawn, a tile should not wait long to be counted.
-    [[nodiscard]] PPRIM_DEVICE u64 start(u32 count) const {
-      const u64 before =
-          tile == 0 ? head().digit_starts[hw::thread_index()] : with_chain([&](const auto& chain) {
-            const u64 total = chain.look_back(static_cast<int>(tile));
-            chain.post_running(total + count);
-            return total;
-          });
-      tickets.draw();
+  [[nodiscard]] PPRIM_DEVICE u64 start_of(u32 tile, u32 count) const {
+    if (tile == 0) return head().digit_starts[hw::thread_index()];
+    return with_chain(tile, [&](const auto& chain) {
+      const u64 before = chain.look_back(static_cast<int>(tile));
+      chain.post_running(before + count);
       return before;
-    }
-  };
+    });
+  }
 
   // Waits until the segment is ready for the ticket's step.
   [[nodiscard]] PPRIM_DEVICE action begin_run(u32 ticket) const {
@@ -195,28 +188,38 @@ struct passes_kernel {
   PPRIM_DEVICE u32 pass_tiles(u32 ticket, ticket_taker& tickets) const {
     hw::mark("sort.pass");
     const tile pass(list.tile_items, sizeof(header));
-    typename tile::loaded_keys keys;
+    typename tile::held_keys keys;
     const auto load = [&] {
       tile::load(keys, in_global(head().from).keys + first_item(ticket), items_of(ticket), codec);
     };
     u32 done = 0;
+    int staged_items = 0;
     for (load(); items_of(ticket) > 0; ++done) {
-      const int count = items_of(ticket);
-      const pairs<Types> from = in_global(head().from) + first_item(ticket);
-      if constexpr (Types::has_values) {
-        if (hw::thread_index() == threads - 1) prefetch(from.values, count);
-      }
-      // The tile a whole grid ahead is some block's next.
-      if (hw::thread_index() == threads - warp_size - 1) {
-        prefetch(head().from.keys + first_item(ticket + hw::grid_blocks()),
-                 items_of(ticket + hw::grid_blocks()));
-      }
-      chained_places places{counts, ticket - head().first_ticket, tickets};
-      pass.order(keys, from.values, count, typename tile::picker(head().pick), places);
+      const u32 own = ticket;
+      const int items = items_of(own);
+      pass.count(keys, items, typename tile::picker(head().pick),
+                 [&](u32 count) { post_count(own - head().first_ticket, count); });
+      tickets.draw();
+
+      // Half way through the ranking: what is prefetched earlier leaves the cache again before its use.
+      const auto prefetch_values = [&] {
+        if constexpr (Types::has_values) {
+          if (hw::thread_index() == threads - 1) prefetch(head().from.values + first_item(own), items);
+        }
+      };
+      if (counts.is_wide) pass.write(in_global(head().to), staged_items);
+      const auto ranks =
+          pass.rank(keys, items, in_global(head().to), counts.is_wide ? 0 : staged_items, prefetch_values);
       ticket = tickets.take();
+      pass.stage(keys, ranks, in_global(head().from).values + first_item(own), items);
+      staged_items = items;
+
+      // By now the tiles before have long been counted, and the next keys hide the round trips.
       load();
-      pass.write(in_global(head().to), count, typename tile::picker(head().pick), !counts.is_wide);
+      pass.place([&](u32 count) { return start_of(own - head().first_ticket, count); });
     }
+    hw::sync_block();
+    pass.write(in_global(head().to), staged_items);
     hw::sync_block();
     announce(head().passed_tiles, done);
     return ticket;

@@ -8,8 +8,10 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// Each warp takes up to `Rows` consecutive rows of 32 items. A tile goes through `load`, `order`, a block
-/// barrier and `write`. The next may be loaded before that `write`, which hides the latency.
+/// Each warp takes up to `Rows` consecutive rows of 32 items. A tile goes through `load`, `count`, `rank`, a
+/// block barrier, `stage`, `place`, a barrier and `write`. Ranking keeps the logic units busy and writing the
+/// way to memory, so `rank` can write the tile before at the same time. Then `count` holds the barrier before
+/// that write.
 template <class Types, int Threads, int Rows>
 class tile_pass {
   using key = typename Types::key;
@@ -19,8 +21,11 @@ class tile_pass {
  public:
   using picker = digit_picker<typename Types::codec>;
 
-  struct loaded_keys {
+  struct held_keys {
     key in_row[Rows];
+  };
+  struct held_ranks {
+    u32 of_two_rows[(Rows + 1) / 2] = {};
   };
 
   static std::size_t shared_bytes(int capacity) {
@@ -38,100 +43,126 @@ class tile_pass {
   PPRIM_DEVICE tile_pass(int capacity, int offset) : capacity_(capacity), offset_(offset) {}
 
   /// Padding has the last digit and comes last, so it stays out of the way.
-  PPRIM_DEVICE static void load(loaded_keys& loaded, const key* keys, int count,
-                                typename Types::codec codec) {
-    const share own(count);
+  PPRIM_DEVICE static void load(held_keys& keys, const key* from, int items, typename Types::codec codec) {
+    const share own(items);
     PPRIM_UNROLL()
-    for (int row = 0; row < Rows; ++row) {
-      loaded.in_row[row] =
-          row * warp_size < own.left ? (keys + own.first)[row * warp_size] : codec.last_key();
-    }
+    for (int row = 0; row < Rows; ++row)
+      keys.in_row[row] = own.has_item(row) ? (from + own.first)[row * warp_size] : codec.last_key();
   }
 
-  /// Thread `d` calls `places.counted(count)` as soon as it knows how often digit `d` occurs, and then
-  /// `places.start(count)`, which returns where the first of them goes. That may take a while: meanwhile the
-  /// other warps rank their rows.
-  template <class Places>
-  PPRIM_DEVICE void order(const loaded_keys& loaded, typename Types::values values, int count,
-                          const picker& pick, Places& places) const {
-    const share own(count);
-    const digit_counts counts(head().counts, digit_values);
-    counts.clear();
+  /// Thread `d` calls `counted(count)` as soon as it knows how often digit `d` occurs.
+  template <class Counted>
+  PPRIM_DEVICE void count(const held_keys& keys, int items, const picker& pick, Counted counted) const {
+    const share own(items);
+    counts().clear();
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
-      if (row * warp_size >= own.in_warp) break;
-      counts.count(pick(loaded.in_row[row]));
+      if (!own.has_row(row)) break;
+      counts().count(pick(keys.in_row[row]));
     }
     if (hw::thread_index() == 0) head().pick = pick;
     const int digit = hw::thread_index();
-    u32 total = 0;
-    const u32 start = counts.accumulate(warps, head().warp_totals, [&](u32 with_padding) {
-      total = with_padding - (digit == digit_values - 1 ? -count & (warp_size - 1) : 0);
-      places.counted(total);
+    const u32 start = counts().accumulate(warps, head().warp_totals, [&](u32 with_padding) {
+      const u32 total = with_padding - (digit == digit_values - 1 ? -items & (warp_size - 1) : 0);
+      head().runs[digit].size = static_cast<u16>(total);
+      counted(total);
     });
-    if (digit < digit_values) head().moves[digit] = static_cast<std::ptrdiff_t>(places.start(total)) - start;
-
-    // Reading the picker anew stops the compiler from holding every digit in a register.
-    stage_from<0>(loaded, values + own.first, own, counts, picker(head().pick));
+    if (digit < digit_values) head().runs[digit].start = static_cast<u16>(start);
   }
 
-  /// With `is_short`, `to` has fewer than 2^32 items, which makes for cheaper addresses.
-  PPRIM_DEVICE void write(const pairs<Types>& to, int count, const picker& pick, bool is_short) const {
-    const auto write_as = [&](auto index) {
-      using position = decltype(index);
-      struct placed {
-        typename pairs<Types>::pair own;
-        position at;
-      };
-      for_each_in_batches<Threads, sizeof(position) == sizeof(u32) ? 3 : 2>(
-          count,
-          [&](int item) {
-            const auto own = staged().get(item);
-            return placed{own, static_cast<position>(head().moves[pick(own.key)]) + item};
-          },
-          [&](int /*item*/, const placed& next) { to.put(next.at, next.own.key, next.own.value); });
-    };
-    is_short ? write_as(u32{}) : write_as(std::ptrdiff_t{});
+  /// Meanwhile it writes the `staged_items` of the tile before, to an array of fewer than 2^32, and calls
+  /// `midway` once.
+  template <class Midway>
+  [[nodiscard]] PPRIM_DEVICE held_ranks rank(const held_keys& keys, int items, const pairs<Types>& to,
+                                             int staged_items, Midway midway) const {
+    const share own(items);
+    // Reading the picker anew stops the compiler from holding every digit in a register.
+    const picker pick = head().pick;
+    const int left_to_write = staged_items - hw::thread_index();
+    held_ranks ranks;
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row) {
+      if (row == Rows / 2) midway();
+      if (row * Threads < left_to_write) write_item<u32>(row * Threads + hw::thread_index(), to, pick);
+      if (own.has_row(row))
+        ranks.of_two_rows[row / 2] += counts().template rank<digit_bits>(pick(keys.in_row[row]))
+                                      << row % 2 * 16;
+    }
+    return ranks;
+  }
+
+  PPRIM_DEVICE void stage(const held_keys& keys, const held_ranks& ranks, typename Types::values values,
+                          int items) const {
+    const share own(items);
+    const auto rank_in = [&](int row) { return ranks.of_two_rows[row / 2] >> row % 2 * 16 & 0xffff; };
+    // Each value takes the register that its key leaves.
+    value own_values[Rows];
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row) {
+      if (own.has_item(row)) staged().keys[rank_in(row)] = keys.in_row[row];
+      own_values[row] = own.has_item(row) ? (values + own.first)[row * warp_size] : value{};
+    }
+    hw::sync_warp();  // or the compiler pairs each load with its store, and waits for each
+
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row) {
+      if (own.has_item(row)) staged().values[rank_in(row)] = own_values[row];
+    }
+  }
+
+  /// Thread `d` calls `start_of(count)`, which returns where the items with digit `d` go.
+  template <class Start>
+  PPRIM_DEVICE void place(Start start_of) const {
+    const int digit = hw::thread_index();
+    if (digit >= digit_values) return;
+    const auto run = head().runs[digit];
+    head().moves[digit] = static_cast<std::ptrdiff_t>(start_of(run.size)) - run.start;
+  }
+
+  PPRIM_DEVICE void write(const pairs<Types>& to, int items) const {
+    const picker pick = head().pick;
+    PPRIM_UNROLL(4)
+    for (int item = hw::thread_index(); item < items; item += Threads)
+      write_item<std::ptrdiff_t>(item, to, pick);
   }
 
  private:
   // The staged keys and values follow this in shared memory.
   struct alignas(16) header {
     std::ptrdiff_t moves[digit_values];  // from an index in the tile to one in the output
+    struct {
+      u16 start;
+      u16 size;
+    } runs[digit_values];
     u32 counts[warps * digit_values];
     u32 warp_totals[digit_values / warp_size];
     picker pick;
   };
 
   struct share {
+    int in_warp;
     int first;  // the lane's first item
     int left;   // from there to the end of the warp's share
-    int in_warp;
 
-    PPRIM_DEVICE explicit share(int count) {
-      const auto per_warp = static_cast<int>(divide_up(static_cast<u32>(count), Threads)) * warp_size;
-      in_warp = same_in_all_lanes(lesser(per_warp, count - warp_index() * per_warp));
+    PPRIM_DEVICE explicit share(int items) {
+      const auto per_warp = static_cast<int>(divide_up(static_cast<u32>(items), Threads)) * warp_size;
+      in_warp = same_in_all_lanes(lesser(per_warp, items - warp_index() * per_warp));
       first = warp_index() * per_warp + lane_index();
       left = in_warp - lane_index();
     }
+
+    [[nodiscard]] PPRIM_DEVICE bool has_row(int row) const { return row * warp_size < in_warp; }
+    [[nodiscard]] PPRIM_DEVICE bool has_item(int row) const { return row * warp_size < left; }
   };
 
-  // A row's value is loaded into the register that its key leaves, and staged after all later rows are
-  // ranked.
-  template <int Row>
-  PPRIM_DEVICE void stage_from(const loaded_keys& loaded, typename Types::values values, const share& own,
-                               const digit_counts& counts, const picker& pick) const {
-    if constexpr (Row < Rows) {
-      if (Row * warp_size >= own.in_warp) return;
-      const u32 rank = counts.rank<digit_bits>(pick(loaded.in_row[Row]));
-      staged().keys[rank] = loaded.in_row[Row];
-      const value own_value = Row * warp_size < own.left ? values[Row * warp_size] : value{};
-      stage_from<Row + 1>(loaded, values, own, counts, pick);
-      staged().values[rank] = own_value;
-    }
+  template <class Position>
+  PPRIM_DEVICE void write_item(int item, const pairs<Types>& to, const picker& pick) const {
+    const auto own = staged().get(item);
+    to.put(static_cast<Position>(head().moves[pick(own.key)]) + item, own.key, own.value);
   }
 
   [[nodiscard]] PPRIM_DEVICE header& head() const { return *shared_at<header>(offset_); }
+  [[nodiscard]] PPRIM_DEVICE digit_counts counts() const { return {head().counts, digit_values}; }
 
   [[nodiscard]] PPRIM_DEVICE pairs<Types> staged() const {
     key* const keys = shared_at<key>(offset_ + sizeof(header));
