@@ -156,6 +156,19 @@ TEST_F(streams, the_stream_of_each_thread_has_its_own_block) {
   check(cudaDeviceSynchronize());
 }
 
+TEST_F(streams, the_memory_of_a_per_thread_stream_keeps_to_its_order) {
+  simulator::set_pace(simulator::pace::seeded);
+  int probes = 0;
+  for (int round = 0; round < 10; ++round) {
+    for (const scratch_need& need : all_needs) {
+      probe(queued_on(cudaStreamPerThread), need);
+      ++probes;
+    }
+  }
+  check(cudaDeviceSynchronize());
+  EXPECT_EQ(finished_probes(), probes);
+}
+
 TEST_F(streams, a_first_call_can_be_captured_and_replays_beside_plain_calls) {
   simulator::set_pace(simulator::pace::seeded);
   const support::stream captured;

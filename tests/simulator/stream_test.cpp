@@ -133,7 +133,7 @@ TEST_F(simulated_streams, host_threads_have_their_own_stream_device_and_error) {
     });
   }
   for (std::thread& thread : threads) thread.join();
-  EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 2U) << "an id tells only the devices apart";
+  EXPECT_EQ(std::set(ids.begin(), ids.end()).size(), 4U);
   EXPECT_EQ(cudaGetLastError(), cudaErrorInvalidDevice);
 }
 

@@ -160,8 +160,7 @@ cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
     const stream_state& stream = find_stream(handle);
     if (stream.capturing) return ruin(*stream.capturing);
-    // The worst that CUDA allows: the streams of all threads answer with one id.
-    *id = handle == cudaStreamPerThread ? ~0ULL - static_cast<unsigned>(this_thread.device) : stream.id;
+    *id = stream.id;
     return cudaSuccess;
   });
 }

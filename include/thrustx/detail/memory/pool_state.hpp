@@ -59,7 +59,9 @@ class pool_state {
       last_context_ = &context;
     }
     if (!may_keep() && block_total_ + spare_total_ != 0) release_idle_streams();  // busy at `set_limit`
-    return streams_.enter(key_of(stream), context);
+    u64 stream_id = 0;  // handles are reused, and ids are not
+    require(cudaStreamGetId(stream, &stream_id), "pprim: identifying the stream");
+    return streams_.enter(stream_id, context);
   }
 
   /// Whether the stream has a block, or could be given one.

@@ -5,9 +5,8 @@
 
 #include <atomic>
 #include <list>
-#include <map>
 #include <mutex>
-#include <utility>
+#include <unordered_map>
 
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
@@ -17,26 +16,9 @@ inline constexpr std::size_t block_tagged_words = std::size_t{64} << 10;
 inline constexpr std::size_t block_bytes = max_counters * sizeof(u32) + block_tagged_words * sizeof(u64);
 inline constexpr u32 last_epoch = (u32{1} << 30) - 1;
 
-/// CUDA's id of a stream, and for `cudaStreamPerThread` the number of the thread.
-using stream_key = std::pair<u64, u64>;
-
-/// From 1. Unlike a `std::thread::id` it is never reused, and a thread's work may outlive it.
-PPRIM_EXPORTED inline u64 this_thread_number() {
-  static std::atomic<u64> threads{0};
-  thread_local const u64 number = ++threads;
-  return number;
-}
-
-/// Handles are reused, and ids are not. But CUDA does not promise each thread's stream an id of its own.
-inline stream_key key_of(cudaStream_t stream) {
-  u64 id = 0;
-  require(cudaStreamGetId(stream, &id), "pprim: identifying the stream");
-  return {id, stream == cudaStreamPerThread ? this_thread_number() : 0};
-}
-
 /// A stream's memory needs no allocation and no event before a launch: the stream itself orders its uses.
 struct stream_record {
-  stream_key key;
+  u64 stream_id = 0;
   const cuda_context* context = nullptr;
   std::atomic<int> users{0};  // calls under way, to the end of their wait
 
@@ -44,6 +26,8 @@ struct stream_record {
   cudaEvent_t event = nullptr;
   bool event_pending = false;  // `event` follows work that nobody is known to have waited for
   bool untracked = false;      // work may be under way that `event` does not follow
+
+  cudaStream_t stand_in = nullptr;  // allocates and frees for a per-thread stream
 
   void* block = nullptr;   // counters, then tagged words
   u32 epoch = last_epoch;  // of the block's last use; after `last_epoch`, the block is cleared
@@ -60,10 +44,10 @@ class stream_table {
   static constexpr std::size_t usual_size = 64;
 
   /// Finds or makes the stream's record, and counts the caller among its users.
-  stream_record& enter(stream_key key, const cuda_context& context) {
+  stream_record& enter(u64 stream_id, const cuda_context& context) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    const auto known = by_key_.find(key);
-    const auto record = known != by_key_.end() ? known->second : admit(key, context);
+    const auto known = by_id_.find(stream_id);
+    const auto record = known != by_id_.end() ? known->second : admit(stream_id, context);
     records_.splice(records_.end(), records_, record);
     ++record->users;
     return *record;
@@ -111,22 +95,25 @@ class stream_table {
       const auto record = next++;
       if (!condition(*record)) continue;
       free_memory(*record);
-      if (record->event != nullptr && !record->context->ended) succeeded(cudaEventDestroy(record->event));
-      by_key_.erase(record->key);
+      if (!record->context->ended) {
+        if (record->event != nullptr) succeeded(cudaEventDestroy(record->event));
+        if (record->stand_in != nullptr) succeeded(cudaStreamDestroy(record->stand_in));
+      }
+      by_id_.erase(record->stream_id);
       records_.erase(record);
     }
   }
 
-  position admit(stream_key key, const cuda_context& context) {
+  position admit(u64 stream_id, const cuda_context& context) {
     auto record = find_idle(context);
     if (record == records_.end()) {
       record = records_.emplace(records_.end());
       record->context = &context;
     } else {
-      by_key_.erase(record->key);
+      by_id_.erase(record->stream_id);
     }
-    record->key = key;
-    by_key_.emplace(key, record);
+    record->stream_id = stream_id;
+    by_id_.emplace(stream_id, record);
     return record;
   }
 
@@ -143,7 +130,7 @@ class stream_table {
 
   std::mutex mutex_;
   std::list<stream_record> records_;  // least recently used first
-  std::map<stream_key, position> by_key_;
+  std::unordered_map<u64, position> by_id_;
 };
 
 }  // namespace PPRIM_VERSION_NAMESPACE

@@ -58,7 +58,7 @@ inline constexpr int pass_threads = 1024;
 
 /// The larger the tile, the longer the runs that it writes. So one block takes a whole multiprocessor.
 PPRIM_HOST_DEVICE constexpr int pass_rows(int key, int value) {
-  return lesser(24, 160 / (greater(in_registers(key), in_registers(value)) + 4));
+  return lesser(20, 96 / greater(in_registers(key), in_registers(value)));
 }
 
 /// For a block that passes over a segment alone. A bucket seldom overflows, so there small code matters most.
