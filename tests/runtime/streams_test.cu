@@ -156,17 +156,12 @@ TEST_F(streams, the_stream_of_each_thread_has_its_own_block) {
   check(cudaDeviceSynchronize());
 }
 
-TEST_F(streams, the_memory_of_a_per_thread_stream_keeps_to_its_order) {
-  simulator::set_pace(simulator::pace::seeded);
+TEST_F(streams, a_thread_ends_only_after_the_calls_on_its_own_stream) {
   int probes = 0;
-  for (int round = 0; round < 10; ++round) {
-    for (const scratch_need& need : all_needs) {
-      probe(queued_on(cudaStreamPerThread), need);
-      ++probes;
-    }
+  for (const scratch_need& need : all_needs) {
+    std::thread([&] { probe(queued_on(cudaStreamPerThread), need); }).join();
+    EXPECT_EQ(finished_probes(), ++probes);
   }
-  check(cudaDeviceSynchronize());
-  EXPECT_EQ(finished_probes(), probes);
 }
 
 TEST_F(streams, a_first_call_can_be_captured_and_replays_beside_plain_calls) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/memory/pool_state.hpp>
+#include <thrustx/detail/memory/thread_end.hpp>
 
 #include <mutex>
 #include <utility>
@@ -25,7 +26,7 @@ class pool_loan {
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
     require(cudaStreamIsCapturing(stream, &capture), "pprim: asking whether the stream is captured");
     pool_ = &pool;
-    stream_ = allocating_ = stream;
+    stream_ = stream;
     captured_ = capture != cudaStreamCaptureStatusNone;
     if (captured_ || !pool.is_stream_ordered()) return;
     record_ = &pool.enter(stream, context);
@@ -35,23 +36,11 @@ class pool_loan {
       require(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "pprim: creating an event");
       record_->event = event;
     }
-    // Driver 580 can deadlock when a thread ends whose own stream has used a memory pool.
-    if (stream != cudaStreamPerThread) return;
-    if (record_->stand_in == nullptr) {
-      cudaStream_t created = nullptr;
-      require(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "pprim: creating a stream");
-      record_->stand_in = created;
-    }
-    allocating_ = record_->stand_in;
   }
 
   /// The stream's block, with zeroed counters and a fresh `epoch()`. Null if the stream cannot have one.
   std::byte* take_block() {
-    if (record_ == nullptr) return nullptr;
-    if (record_->block == nullptr) {
-      if (!pool_->provide_block(*record_, allocating_)) return nullptr;
-      require(make_wait(stream_, allocating_), "pprim: ordering an allocation");
-    }
+    if (record_ == nullptr || !pool_->provide_block(*record_, stream_)) return nullptr;
     if (record_->epoch == last_epoch) {
       require(cudaMemsetAsync(record_->block, 0, block_bytes, stream_), "pprim: clearing scratch memory");
       record_->epoch = 0;
@@ -84,16 +73,10 @@ class pool_loan {
     }
     if (record_ == nullptr) {
       allocated_ = pool_->allocate_unpooled(bytes);
+    } else if (pool_->provide_spare(*record_, bytes, stream_)) {
+      record_->spare_lent = has_spare_ = true;
     } else {
-      const bool allocates = record_->spare_lent || bytes > record_->spare_bytes;
-      if (allocates)
-        require(make_wait(allocating_, stream_), "pprim: ordering a release");  // of a small spare
-      if (pool_->provide_spare(*record_, bytes, allocating_)) {
-        record_->spare_lent = has_spare_ = true;
-      } else {
-        allocated_ = pool_->allocate_shared(bytes, allocating_);
-      }
-      if (allocates) require(make_wait(stream_, allocating_), "pprim: ordering an allocation");
+      allocated_ = pool_->allocate_shared(bytes, stream_);
     }
     count(bytes);
     return static_cast<std::byte*>(has_spare_ ? record_->spare : allocated_);
@@ -119,9 +102,7 @@ class pool_loan {
       if (captured_) {
         attempt(cudaFreeAsync(data, stream_));
       } else if (record_ != nullptr) {
-        if (!attempt(make_wait(allocating_, stream_))) succeeded(cudaStreamSynchronize(stream_));
-        attempt(free_in_stream(data, allocating_));
-        if (wait && allocating_ != stream_) attempt(cudaStreamSynchronize(allocating_));
+        attempt(free_in_stream(data, stream_));
       } else {
         attempt(cudaStreamSynchronize(stream_));
         attempt(cudaFree(data));
@@ -135,6 +116,7 @@ class pool_loan {
     if (std::exchange(has_spare_, false)) locked_record().spare_lent = false;
     has_block_ = false;
     if (wait) admit_others();
+    if (!wait && stream_ == cudaStreamPerThread) wait_at_thread_end(pool_->ordinal());
     // After a wait the work has ended, and there is nothing for an event to follow.
     if (!wait || !attempt(cudaStreamSynchronize(stream_))) {
       stream_record& record = locked_record();
@@ -151,14 +133,6 @@ class pool_loan {
   }
 
  private:
-  // Only for the stand-in is there anything to do. Its record serves one thread, and `close` records the
-  // event anew.
-  cudaError_t make_wait(cudaStream_t waiting, cudaStream_t working) const noexcept {
-    if (waiting == working) return cudaSuccess;
-    const cudaError_t status = cudaEventRecord(record_->event, working);
-    return status != cudaSuccess ? status : cudaStreamWaitEvent(waiting, record_->event, 0);
-  }
-
   void count(std::size_t bytes) {
     pool_->count_lent(bytes);
     counted_ += bytes;
@@ -171,8 +145,7 @@ class pool_loan {
 
   pool_state* pool_ = nullptr;
   cudaStream_t stream_ = nullptr;
-  cudaStream_t allocating_ = nullptr;  // the stream, or its stand-in
-  stream_record* record_ = nullptr;    // none under capture, or on a device without memory pools
+  stream_record* record_ = nullptr;  // none under capture, or on a device without memory pools
   std::unique_lock<std::mutex> lock_;
   void* allocated_ = nullptr;
   std::size_t counted_ = 0;

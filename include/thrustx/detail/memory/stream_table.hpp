@@ -27,8 +27,6 @@ struct stream_record {
   bool event_pending = false;  // `event` follows work that nobody is known to have waited for
   bool untracked = false;      // work may be under way that `event` does not follow
 
-  cudaStream_t stand_in = nullptr;  // allocates and frees for a per-thread stream
-
   void* block = nullptr;   // counters, then tagged words
   u32 epoch = last_epoch;  // of the block's last use; after `last_epoch`, the block is cleared
 
@@ -95,10 +93,7 @@ class stream_table {
       const auto record = next++;
       if (!condition(*record)) continue;
       free_memory(*record);
-      if (!record->context->ended) {
-        if (record->event != nullptr) succeeded(cudaEventDestroy(record->event));
-        if (record->stand_in != nullptr) succeeded(cudaStreamDestroy(record->stand_in));
-      }
+      if (record->event != nullptr && !record->context->ended) succeeded(cudaEventDestroy(record->event));
       by_id_.erase(record->stream_id);
       records_.erase(record);
     }
