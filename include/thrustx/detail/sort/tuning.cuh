@@ -6,8 +6,8 @@
 PPRIM_BEGIN_DETAIL
 namespace sort::tuning {
 
-// In these, `key` and `value` are sizes in bytes, and the results are items for each thread. Registers set
-// most of the limits: all kernels run 1,024 threads on a multiprocessor, which leaves 64 for each.
+// In these, `key` and `value` are sizes in bytes. A kernel with 1,024 threads on a multiprocessor has 64
+// registers for each, which sets the rows of a pass.
 
 PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 : greater(bytes, 4); }
 
@@ -37,8 +37,8 @@ inline constexpr int one_launch_capacity = 12288;
 PPRIM_HOST_DEVICE constexpr int one_block_limit(int key) { return key <= 4 ? 8192 : 6144; }
 
 inline constexpr int bucket_bits = 9;
-inline constexpr std::size_t shared_bytes_for_most_buckets = std::size_t{160}
-                                                             << 10;  // with less, half as many
+/// With less shared memory, there are half as many buckets.
+inline constexpr std::size_t shared_bytes_for_most_buckets = std::size_t{160} << 10;
 inline constexpr int buckets_per_multiprocessor = 4;
 inline constexpr int most_dealing_multiprocessors = 256;
 
