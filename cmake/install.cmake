@@ -8,7 +8,7 @@ install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS pprim EXPORT pprim-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pprim-targets NAMESPACE pprim:: DESTINATION ${package_dir})
 
-write_basic_package_version_file(pprim-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(pprim-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/pprim-config.cmake "${PROJECT_BINARY_DIR}/pprim-config-version.cmake"
         DESTINATION ${package_dir})
 
