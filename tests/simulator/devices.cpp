@@ -3,7 +3,6 @@
 #include <cuda.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "fault.hpp"
 #include "runtime.hpp"
@@ -108,23 +107,6 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   return runtime_call(__func__, [&](runtime& state) {
     if (!is_device(device)) return cudaErrorInvalidDevice;
     *value = static_cast<int>(attribute_of(state.devices[device].model, attribute));
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
-  return runtime_call(__func__, [&](runtime& state) {
-    if (!is_device(device)) return cudaErrorInvalidDevice;
-    const card& model = state.devices[device].model;
-    *properties = {};
-    std::snprintf(properties->name, sizeof(properties->name), "simulated %s", model.name);
-    properties->major = model.ptx_version / 10;
-    properties->minor = model.ptx_version % 10;
-    properties->multiProcessorCount = model.multiprocessors;
-    properties->maxThreadsPerMultiProcessor = model.threads_per_multiprocessor;
-    properties->sharedMemPerBlockOptin = model.shared_per_block;
-    properties->sharedMemPerMultiprocessor = model.shared_per_multiprocessor;
-    properties->totalGlobalMem = model.memory_bytes;
     return cudaSuccess;
   });
 }

@@ -93,23 +93,6 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* graph) {
   });
 }
 
-cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
-  return runtime_call(__func__, [&](runtime& /*state*/) {
-    *count = nodes == nullptr ? graph->nodes.size() : std::min(*count, graph->nodes.size());
-    for (std::size_t index = 0; nodes != nullptr && index < *count; ++index) {
-      nodes[index] = reinterpret_cast<cudaGraphNode_t>(&graph->node_types[index]);
-    }
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaGraphNodeGetType(cudaGraphNode_t node, cudaGraphNodeType* type) {
-  return runtime_call(__func__, [&](runtime& /*state*/) {
-    *type = *reinterpret_cast<const cudaGraphNodeType*>(node);
-    return cudaSuccess;
-  });
-}
-
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* instance, cudaGraph_t graph, unsigned long long /*flags*/) {
   return instantiate(__func__, instance, graph);
 }

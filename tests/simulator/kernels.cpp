@@ -52,8 +52,7 @@ void device::mark(const char* branch) { the_runtime().seen.marks.insert(branch);
 
 cudaError_t device::launch_on_host(const char* name, cudaStream_t stream, std::function<void()> work) {
   return runtime_call(name, [&](runtime& state) {
-    const cudaError_t status =
-        submit(find_stream(stream), {nullptr, std::move(work)}, cudaGraphNodeTypeKernel);
+    const cudaError_t status = submit(find_stream(stream), {nullptr, std::move(work)});
     if (status == cudaSuccess) state.seen.launches.push_back({name, 1, 1, 0, false});
     return status;
   });
@@ -73,7 +72,6 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
 
 cudaError_t cudaFuncSetAttribute(const void* kernel, cudaFuncAttribute attribute, int value) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
-    if (attribute == cudaFuncAttributePreferredSharedMemoryCarveout) return cudaSuccess;  // a hint
     if (attribute != cudaFuncAttributeMaxDynamicSharedMemorySize)
       fault("this kernel attribute is not simulated");
     const auto bytes = static_cast<std::size_t>(value);
@@ -117,8 +115,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* ke
                                               shared_bytes,
                                               model.ptx_version,
                                               resident});
-    if (const cudaError_t error = submit(stream, {std::move(launch), nullptr}, cudaGraphNodeTypeKernel))
-      return error;
+    if (const cudaError_t error = submit(stream, {std::move(launch), nullptr})) return error;
     state.seen.launches.push_back({kernel_name(info), blocks, info.threads, shared_bytes, is_early(*config)});
     return cudaSuccess;
   });

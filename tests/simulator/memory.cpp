@@ -25,49 +25,12 @@ const allocation* allocation_holding(const void* address) {
   return std::less<>()(address, memory.data() + memory.size()) ? &found->second : nullptr;
 }
 
-cudaError_t allocate(const char* name, void** pointer, std::size_t bytes, allocation::source from) {
-  return runtime_call(name, [&](runtime& state) {
-    if (const cudaError_t error = check_capture_modes()) return error;
-    *pointer = nullptr;
-    if (bytes == 0) return cudaSuccess;
-    const bool fits = from == allocation::source::device ? take_from_driver(this_thread.device, bytes)
-                                                         : bytes <= current_device().model.memory_bytes;
-    if (!fits) return cudaErrorMemoryAllocation;
-    const auto memory = std::make_shared<buffer>(bytes);
-    hand_out(*memory);
-    *pointer = memory->data();
-    state.allocations.emplace(*pointer, allocation{from, this_thread.device, memory, nullptr, 0});
-    return cudaSuccess;
-  });
-}
-
-cudaError_t release(const char* name, void* pointer, bool pinned) {
-  return runtime_call(name, [&](runtime& state) {
-    if (const cudaError_t error = check_capture_modes()) return error;
-    if (pointer == nullptr) return cudaSuccess;
-    const auto found = state.allocations.find(pointer);
-    if (found == state.allocations.end()) fault(std::string(name) + " of memory that is not allocated");
-    const allocation& released = found->second;
-    if (pinned != (released.from == allocation::source::pinned)) return cudaErrorInvalidValue;
-    // As documented, stream-ordered memory is released without a wait.
-    if (pinned || released.from == allocation::source::device) wait_for_device(released.device);
-    if (released.from == allocation::source::device) {
-      state.devices[released.device].driver_bytes -= released.memory->size();
-    }
-    if (released.from == allocation::source::pool) release_to_pool_now(released);
-    take_back(*released.memory);
-    state.allocations.erase(found);
-    return cudaSuccess;
-  });
-}
-
 cudaError_t fill(const char* name, void* to, int value, std::size_t bytes, cudaStream_t handle) {
   return runtime_call(name, [&](runtime& state) {
     if (bytes == 0) return cudaSuccess;
     if (to == nullptr) return cudaErrorInvalidValue;
     ++state.seen.counts.memsets;
-    return submit(find_stream(handle), {nullptr, [=] { std::memset(to, value, bytes); }},
-                  cudaGraphNodeTypeMemset);
+    return submit(find_stream(handle), {nullptr, [=] { std::memset(to, value, bytes); }});
   });
 }
 
@@ -90,7 +53,7 @@ cudaError_t copy(const char* name, void* to, const void* from, std::size_t bytes
         std::memcpy(to, stage.data(), stage.size());
       };
     }
-    if (const cudaError_t error = submit(stream, std::move(transfer), cudaGraphNodeTypeMemcpy)) return error;
+    if (const cudaError_t error = submit(stream, std::move(transfer))) return error;
     if (waits) wait_for({stream.last});
     return cudaSuccess;
   });
@@ -124,23 +87,38 @@ void take_back(const buffer& memory) {
 extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
-  return allocate(__func__, pointer, bytes, allocation::source::device);
+  return runtime_call(__func__, [&](runtime& state) {
+    if (const cudaError_t error = check_capture_modes()) return error;
+    *pointer = nullptr;
+    if (bytes == 0) return cudaSuccess;
+    if (!take_from_driver(this_thread.device, bytes)) return cudaErrorMemoryAllocation;
+    const auto memory = std::make_shared<buffer>(bytes);
+    hand_out(*memory);
+    *pointer = memory->data();
+    state.allocations.emplace(*pointer,
+                              allocation{allocation::source::device, this_thread.device, memory, nullptr, 0});
+    return cudaSuccess;
+  });
 }
 
-cudaError_t cudaMallocManaged(void** pointer, std::size_t bytes, unsigned /*flags*/) {
-  return allocate(__func__, pointer, bytes, allocation::source::device);
+cudaError_t cudaFree(void* pointer) {
+  return runtime_call(__func__, [&](runtime& state) {
+    if (const cudaError_t error = check_capture_modes()) return error;
+    if (pointer == nullptr) return cudaSuccess;
+    const auto found = state.allocations.find(pointer);
+    if (found == state.allocations.end()) fault("cudaFree of memory that is not allocated");
+    const allocation& released = found->second;
+    // As documented, stream-ordered memory is released without a wait.
+    if (released.from == allocation::source::device) {
+      wait_for_device(released.device);
+      state.devices[released.device].driver_bytes -= released.memory->size();
+    }
+    if (released.from == allocation::source::pool) release_to_pool_now(released);
+    take_back(*released.memory);
+    state.allocations.erase(found);
+    return cudaSuccess;
+  });
 }
-
-cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
-  return allocate(__func__, pointer, bytes, allocation::source::pinned);
-}
-
-cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/) {
-  return allocate(__func__, pointer, bytes, allocation::source::pinned);
-}
-
-cudaError_t cudaFree(void* pointer) { return release(__func__, pointer, false); }
-cudaError_t cudaFreeHost(void* pointer) { return release(__func__, pointer, true); }
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return runtime_call(__func__, [&](runtime& /*state*/) {

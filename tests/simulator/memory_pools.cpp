@@ -24,9 +24,6 @@ cudaMemPool_t create_pool(int device, bool is_default) {
   });
   pool->device = device;
   pool->is_default = is_default;
-  pool->attributes = {{cudaMemPoolReuseFollowEventDependencies, 1},
-                      {cudaMemPoolReuseAllowOpportunistic, 1},
-                      {cudaMemPoolReuseAllowInternalDependencies, 1}};
   return state.pools.emplace(make_handle<cudaMemPool_t>(new_id()), pool).first->first;
 }
 
@@ -40,12 +37,6 @@ const std::shared_ptr<pool_state>& find_pool(cudaMemPool_t handle) {
   const auto found = the_runtime().pools.find(handle);
   if (found == the_runtime().pools.end()) fault("a memory pool was used after its destruction");
   return found->second;
-}
-
-bool is_flag(cudaMemPoolAttr attribute) {
-  return attribute == cudaMemPoolReuseFollowEventDependencies ||
-         attribute == cudaMemPoolReuseAllowOpportunistic ||
-         attribute == cudaMemPoolReuseAllowInternalDependencies;
 }
 
 /// The bytes that `stream` cannot have. No stream has the id 0.
@@ -73,10 +64,6 @@ bool take_from_pool(pool_state& pool, std::size_t bytes, std::uint64_t stream) {
     queued->bytes -= reused;
     bytes -= reused;
   }
-  for (const auto& [peak, now] : {std::pair(cudaMemPoolAttrReservedMemHigh, pool.reserved),
-                                  std::pair(cudaMemPoolAttrUsedMemHigh, pool.used)}) {
-    pool.attributes[peak] = std::max<std::uint64_t>(pool.attributes[peak], now);
-  }
   return true;
 }
 
@@ -102,7 +89,7 @@ cudaError_t allocate(void** pointer, std::size_t bytes, const std::shared_ptr<po
   forbid(made.memory->data(), bytes);
   *pointer = made.memory->data();
   state.allocations.emplace(*pointer, made);
-  return submit(stream, {nullptr, [memory = made.memory] { hand_out(*memory); }}, cudaGraphNodeTypeMemAlloc);
+  return submit(stream, {nullptr, [memory = made.memory] { hand_out(*memory); }});
 }
 
 /// Accounts for the release, and returns what its stream is to do.
@@ -130,8 +117,7 @@ std::function<void()> queue_release(const allocation& released, std::uint64_t st
 void release_to_pool_now(const allocation& released) { released.pool->used -= released.memory->size(); }
 
 void trim_pools_to_thresholds() {
-  for (const auto& [handle, pool] : the_runtime().pools)
-    trim(*pool, pool->attributes[cudaMemPoolAttrReleaseThreshold]);
+  for (const auto& [handle, pool] : the_runtime().pools) trim(*pool, pool->release_threshold);
 }
 
 extern "C" {
@@ -153,17 +139,8 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* handle, const cudaMemPoolProps* pro
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t handle) {
   return runtime_call(__func__, [&](runtime& state) {
     if (const cudaError_t error = check_capture_modes()) return error;
-    if (find_pool(handle)->is_default) return cudaErrorInvalidValue;
+    find_pool(handle);
     state.pools.erase(handle);
-    return cudaSuccess;
-  });
-}
-
-cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* handle, int device) {
-  return runtime_call(__func__, [&](runtime& state) {
-    if (!is_device(device)) return cudaErrorInvalidDevice;
-    if (!state.devices[device].model.has_memory_pools) return cudaErrorNotSupported;
-    *handle = default_pool(device);
     return cudaSuccess;
   });
 }
@@ -171,28 +148,19 @@ cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t* handle, int device) {
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
     pool_state& pool = *find_pool(handle);
-    const std::uint64_t number =
-        is_flag(attribute) ? *static_cast<int*>(value) : *static_cast<std::uint64_t*>(value);
-    const bool is_peak =
-        attribute == cudaMemPoolAttrReservedMemHigh || attribute == cudaMemPoolAttrUsedMemHigh;
-    const bool settable =
-        is_flag(attribute) || attribute == cudaMemPoolAttrReleaseThreshold || (is_peak && number == 0);
-    if (!settable) return cudaErrorInvalidValue;
-    pool.attributes[attribute] = number;
+    if (attribute == cudaMemPoolAttrReleaseThreshold) {
+      pool.release_threshold = *static_cast<std::uint64_t*>(value);
+    } else if (attribute != cudaMemPoolReuseAllowInternalDependencies) {  // no simulated pool adds any
+      fault("setting this pool attribute is not simulated");
+    }
     return cudaSuccess;
   });
 }
 
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t handle, cudaMemPoolAttr attribute, void* value) {
   return runtime_call(__func__, [&](runtime& /*state*/) {
-    pool_state& pool = *find_pool(handle);
-    pool.attributes[cudaMemPoolAttrReservedMemCurrent] = pool.reserved;
-    pool.attributes[cudaMemPoolAttrUsedMemCurrent] = pool.used;
-    if (is_flag(attribute)) {
-      *static_cast<int*>(value) = static_cast<int>(pool.attributes[attribute]);
-    } else {
-      *static_cast<std::uint64_t*>(value) = pool.attributes[attribute];
-    }
+    if (attribute != cudaMemPoolAttrReservedMemCurrent) fault("reading this pool attribute is not simulated");
+    *static_cast<std::uint64_t*>(value) = find_pool(handle)->reserved;
     return cudaSuccess;
   });
 }
@@ -230,13 +198,11 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t handle) {
     const allocation::source from = found->second.from;
     if (const cudaError_t error = check_takes_work(stream)) return error;
     if (const cudaError_t error = stream.capturing ? cudaSuccess : check_capture_modes()) return error;
-    if (from == allocation::source::pinned || (stream.capturing && from != allocation::source::graph)) {
-      return cudaErrorInvalidValue;
-    }
+    if (stream.capturing && from != allocation::source::graph) return cudaErrorInvalidValue;
     if (stream.capturing) ++stream.capturing->graph.releases;
     work release{nullptr, queue_release(found->second, stream.id)};
     state.allocations.erase(found);
-    return submit(stream, std::move(release), cudaGraphNodeTypeMemFree);
+    return submit(stream, std::move(release));
   });
 }
 

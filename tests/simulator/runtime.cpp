@@ -46,11 +46,13 @@ bool fails_on_request(failure_request& request, const char* name) {
 }
 
 bool needs_context(std::string_view name) {
-  constexpr std::array<std::string_view, 8> exceptions{
-      "cudaDeviceGetAttribute",  "cudaDeviceReset",
-      "cudaGetDevice",           "cudaGetDeviceCount",
-      "cudaGetDeviceProperties", "cudaGetDriverEntryPointByVersion",
-      "cudaSetDevice",           "cudaThreadExchangeStreamCaptureMode"};
+  constexpr std::array<std::string_view, 7> exceptions{"cudaDeviceGetAttribute",
+                                                       "cudaDeviceReset",
+                                                       "cudaGetDevice",
+                                                       "cudaGetDeviceCount",
+                                                       "cudaGetDriverEntryPointByVersion",
+                                                       "cudaSetDevice",
+                                                       "cudaThreadExchangeStreamCaptureMode"};
   return std::find(exceptions.begin(), exceptions.end(), name) == exceptions.end();
 }
 

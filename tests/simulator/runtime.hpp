@@ -16,7 +16,6 @@
 
 struct CUgraph_st {
   std::vector<simulator::work> nodes;  // in the order of capture, which is one that the dependencies allow
-  std::vector<cudaGraphNodeType> node_types;
   int allocations = 0;
   int releases = 0;
   std::weak_ptr<void> instance;
@@ -57,7 +56,7 @@ struct event_state : progress {
 struct pool_state {
   int device = 0;
   bool is_default = false;
-  std::map<cudaMemPoolAttr, std::uint64_t> attributes;
+  std::uint64_t release_threshold = 0;
   std::size_t reserved = 0;
   std::size_t used = 0;
   /// Released by the host, but not yet in stream order: only that stream can have these bytes again.
@@ -69,7 +68,7 @@ struct pool_state {
 };
 
 struct allocation {
-  enum class source { device, pinned, pool, graph };
+  enum class source { device, pool, graph };
   source from;
   int device;
   std::shared_ptr<buffer> memory;
@@ -185,7 +184,7 @@ stream_state& find_stream(cudaStream_t handle);
 /// The error, if a capture keeps the stream from taking work.
 cudaError_t check_takes_work(stream_state& stream);
 /// Queues work, or captures it.
-cudaError_t submit(stream_state& stream, work what, cudaGraphNodeType type);
+cudaError_t submit(stream_state& stream, work what);
 operation_ptr enqueue(stream_state& stream, work what, const operation_ptr& also_after = nullptr);
 void wait_for(const std::vector<operation_ptr>& targets);
 void wait_for_device(int device);

@@ -110,13 +110,12 @@ operation_ptr enqueue(stream_state& stream, work what, const operation_ptr& also
   return stream.last = next;
 }
 
-cudaError_t submit(stream_state& stream, work what, cudaGraphNodeType type) {
+cudaError_t submit(stream_state& stream, work what) {
   if (const cudaError_t error = check_takes_work(stream)) return error;
   if (stream.capturing) {
     CUgraph_st& graph = stream.capturing->graph;
     stream.captured_nodes.insert(graph.nodes.size());
     graph.nodes.push_back(std::move(what));
-    graph.node_types.push_back(type);
   } else {
     enqueue(stream, std::move(what));
   }
@@ -230,12 +229,6 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t awaited, unsign
     stream.capturing = event.capturing;
     stream.captured_nodes.insert(event.captured_nodes.begin(), event.captured_nodes.end());
     return cudaSuccess;
-  });
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void* argument) {
-  return runtime_call(__func__, [&](runtime& /*state*/) {
-    return submit(find_stream(handle), {nullptr, [=] { function(argument); }}, cudaGraphNodeTypeHost);
   });
 }
 

@@ -96,7 +96,7 @@ call_counts counts();
 
 /// What exists now, on both devices together. Equal values before and after show that nothing leaked.
 struct resource_counts {
-  std::size_t allocations;  // not yet passed to a call that frees them; pinned host memory too
+  std::size_t allocations;  // not yet passed to a call that frees them
   std::size_t allocated_bytes;
   std::size_t driver_bytes;  // device memory from cudaMalloc, and all that the memory pools hold
   std::size_t memory_pools;
