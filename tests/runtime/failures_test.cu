@@ -22,7 +22,7 @@ using scenario = std::function<void(pprim::pool&, cudaStream_t)>;
 /// A failure of these costs nothing that the call promised, so it may go unreported.
 bool may_pass_unreported(const std::string& call, cudaError_t error) {
   const std::set<std::string> harmless{"cudaThreadExchangeStreamCaptureMode", "cudaEventQuery",
-                                       "cudaEventDestroy", "cudaStreamDestroy", "cuCtxGetId"};
+                                       "cudaEventDestroy", "cudaStreamDestroy"};
   const bool retried = call == "cudaMallocFromPoolAsync" && error == cudaErrorMemoryAllocation;
   return retried || harmless.count(call) != 0;
 }
@@ -37,11 +37,8 @@ bool throws_for(cudaError_t error, const std::function<void()>& work) {
     EXPECT_TRUE(contains(exception.what(), "out of memory"));
   } catch (const thrust::system_error& exception) {
     EXPECT_TRUE(contains(exception.what(), "pprim: "));
-    if (exception.code().value() !=
-        cudaErrorDeviceUninitialized) {  // the driver's own calls have other codes
-      EXPECT_EQ(exception.code().value(), error);
-      EXPECT_NE(error, cudaErrorMemoryAllocation);
-    }
+    EXPECT_EQ(exception.code().value(), error);
+    EXPECT_NE(error, cudaErrorMemoryAllocation);
   }
   return true;
 }

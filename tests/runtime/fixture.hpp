@@ -19,7 +19,8 @@ using support::check;
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-// One need for each way in which a pool serves it.
+// One need for each way in which a pool serves it: from the stream's block alone, with the stream's spare
+// buffer, with the memory that all streams share, and with more tagged words than a block has.
 inline constexpr scratch_need block_need{3, 100, 0};
 inline constexpr scratch_need spare_need{3, 0, 50'000};
 inline constexpr scratch_need shared_need{3, 100, 9 * mebibyte};

@@ -61,10 +61,8 @@ TEST_F(pool, a_small_warm_call_only_identifies_its_stream_and_launches) {
     simulator::clear_records();
     probe(policy, need);
     names calls = simulator::calls();
-    const auto is_free = [](const std::string& name) {
-      return name == "cudaThreadExchangeStreamCaptureMode" || name == "cuCtxGetId";
-    };
-    calls.erase(std::remove_if(calls.begin(), calls.end(), is_free), calls.end());
+    // This one only sets a variable of the thread.
+    calls.erase(std::remove(calls.begin(), calls.end(), "cudaThreadExchangeStreamCaptureMode"), calls.end());
     return calls;
   };
   const auto ending_with = [](const char* last) {
