@@ -28,7 +28,7 @@ class chance {
   int length(int max_log2) { return 1 + static_cast<int>(below(std::size_t{1} << below(max_log2 + 1))); }
 
   /// The place of one of the mask's set bits. There must be one.
-  int set_bit(std::uint32_t mask) {
+  int one_of_bits(std::uint32_t mask) {
     const auto start = static_cast<int>(bits() >> 59);
     const std::uint64_t twice = mask | std::uint64_t{mask} << 32;
     return (start + __builtin_ctzll(twice >> start)) % 32;

@@ -9,7 +9,7 @@
 namespace simulator {
 
 void use_card(const card& model, int device) {
-  const session locked;
+  const runtime_lock locked;
   if (!is_device(device)) fault("use_card: there is no device " + std::to_string(device));
   if (model.multiprocessors < 1 || model.threads_per_multiprocessor < warp_lanes ||
       model.shared_per_block > model.shared_per_multiprocessor) {
@@ -24,12 +24,12 @@ void use_card(const card& model) {
 }
 
 card current_card() {
-  const session locked;
+  const runtime_lock locked;
   return current_device().model;
 }
 
 void begin_test(std::string_view name) {
-  const session locked;
+  const runtime_lock locked;
   runtime& state = the_runtime();
   for (int device = 0; device < device_count; ++device) {
     wait_for_device(device);
@@ -44,30 +44,30 @@ void begin_test(std::string_view name) {
 }
 
 void set_pace(pace when) {
-  const session locked;
+  const runtime_lock locked;
   the_runtime().speed = when;
 }
 
 stream_gate::stream_gate(cudaStream_t stream) : closed_(std::make_shared<bool>(true)) {
-  const session locked;
+  const runtime_lock locked;
   stream_state& held = find_stream(stream);
   if (held.capturing) fault("a stream_gate cannot be captured");
   enqueue(held, {})->gate_closed = closed_;
 }
 
 void stream_gate::open() {
-  const session locked;
+  const runtime_lock locked;
   *closed_ = false;
   the_runtime().queue.pass_points();
 }
 
 void clear_records() {
-  const session locked;
+  const runtime_lock locked;
   the_runtime().seen = {};
 }
 
 std::vector<launch_record> launches() {
-  const session locked;
+  const runtime_lock locked;
   return the_runtime().seen.launches;
 }
 
@@ -79,24 +79,24 @@ bool launched(std::string_view part_of_name) {
 }
 
 std::set<std::string> marks() {
-  const session locked;
+  const runtime_lock locked;
   return {the_runtime().seen.marks.begin(), the_runtime().seen.marks.end()};
 }
 
 bool marked(std::string_view name) { return marks().count(std::string(name)) != 0; }
 
 std::vector<std::string> calls() {
-  const session locked;
+  const runtime_lock locked;
   return {the_runtime().seen.calls.begin(), the_runtime().seen.calls.end()};
 }
 
 call_counts counts() {
-  const session locked;
+  const runtime_lock locked;
   return the_runtime().seen.counts;
 }
 
 resource_counts resources() {
-  const session locked;
+  const runtime_lock locked;
   const runtime& state = the_runtime();
   resource_counts found{};
   found.allocations = state.allocations.size();
@@ -112,27 +112,27 @@ resource_counts resources() {
 }
 
 void fail_call(std::size_t index, cudaError_t error) {
-  const session locked;
+  const runtime_lock locked;
   the_runtime().failure = {"", index, 1, error};
 }
 
 void fail_calls_to(std::string_view name, cudaError_t error, std::size_t times) {
-  const session locked;
+  const runtime_lock locked;
   the_runtime().failure = {std::string(name), 0, times, error};
 }
 
 std::string stop_failing() {
-  const session locked;
+  const runtime_lock locked;
   return std::exchange(the_runtime().failure, {}).last_failed;
 }
 
 void limit_memory(std::size_t bytes) {
-  const session locked;
+  const runtime_lock locked;
   current_device().memory_limit = bytes;
 }
 
 void break_context(cudaError_t error) {
-  const session locked;
+  const runtime_lock locked;
   current_device().broken_by = error;
 }
 

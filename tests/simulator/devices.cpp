@@ -37,13 +37,13 @@ std::size_t attribute_of(const card& model, cudaDeviceAttr attribute) {
 
 /// A device's handle stays the same over a reset.
 CUresult get_current_context(CUcontext* context) {
-  const session locked;
+  const runtime_lock locked;
   *context = this_thread.has_context ? reinterpret_cast<CUcontext>(&current_device()) : nullptr;
   return CUDA_SUCCESS;
 }
 
 CUresult get_context_id(CUcontext context, unsigned long long* id) {
-  const session locked;
+  const runtime_lock locked;
   if (context == nullptr && !this_thread.has_context) return CUDA_ERROR_INVALID_CONTEXT;
   const device_state& device =
       context == nullptr ? current_device() : *reinterpret_cast<device_state*>(context);

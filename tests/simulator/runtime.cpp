@@ -1,4 +1,4 @@
-// The frame of a runtime call, and the calls about errors.
+// The frame of a runtime call.
 
 #include "runtime.hpp"
 
@@ -56,50 +56,6 @@ bool needs_context(std::string_view name) {
   return std::find(exceptions.begin(), exceptions.end(), name) == exceptions.end();
 }
 
-struct error_text {
-  cudaError_t error;
-  const char* name;
-  const char* meaning;
-};
-
-#define SIMULATOR_ERROR(error, meaning) \
-  error_text { error, #error, meaning }
-constexpr std::array error_texts{
-    SIMULATOR_ERROR(cudaSuccess, "no error"),
-    SIMULATOR_ERROR(cudaErrorInvalidValue, "invalid argument"),
-    SIMULATOR_ERROR(cudaErrorMemoryAllocation, "out of memory"),
-    SIMULATOR_ERROR(cudaErrorCudartUnloading, "driver shutting down"),
-    SIMULATOR_ERROR(cudaErrorInvalidConfiguration, "invalid configuration argument"),
-    SIMULATOR_ERROR(cudaErrorNoDevice, "no device"),
-    SIMULATOR_ERROR(cudaErrorInvalidDevice, "invalid device ordinal"),
-    SIMULATOR_ERROR(cudaErrorNoKernelImageForDevice, "no kernel image for this device"),
-    SIMULATOR_ERROR(cudaErrorInvalidResourceHandle, "invalid resource handle"),
-    SIMULATOR_ERROR(cudaErrorIllegalState, "not possible in the present state"),
-    SIMULATOR_ERROR(cudaErrorNotReady, "device not ready"),
-    SIMULATOR_ERROR(cudaErrorIllegalAddress, "illegal memory access"),
-    SIMULATOR_ERROR(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
-    SIMULATOR_ERROR(cudaErrorLaunchFailure, "unspecified launch failure"),
-    SIMULATOR_ERROR(cudaErrorNotSupported, "operation not supported"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureUnsupported, "not permitted during a capture"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureInvalidated, "an earlier error ruined the capture"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureMerge, "two captures would merge"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureUnmatched, "the capture did not begin in this stream"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureUnjoined, "the capture has work that was not joined"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureIsolation, "a dependency would cross the capture's boundary"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureImplicit, "the legacy stream would depend on a capture"),
-    SIMULATOR_ERROR(cudaErrorCapturedEvent, "the event was last recorded in a capture"),
-    SIMULATOR_ERROR(cudaErrorStreamCaptureWrongThread, "the capture began in another thread"),
-    SIMULATOR_ERROR(cudaErrorUnknown, "unknown error"),
-};
-#undef SIMULATOR_ERROR
-
-error_text text_of(cudaError_t error) {
-  for (const error_text& text : error_texts) {
-    if (text.error == error) return text;
-  }
-  return {error, "unrecognized error code", "unrecognized error code"};
-}
-
 }  // namespace
 
 runtime& the_runtime() {
@@ -107,14 +63,14 @@ runtime& the_runtime() {
   return *instance;
 }
 
-session::session() {
-  if (this_thread.in_call) fault("a kernel or a host function called the runtime");
+runtime_lock::runtime_lock() {
+  if (this_thread.in_call) fault("a kernel called the runtime");
   the_runtime().lock.lock();
   this_thread.in_call = true;
   if (this_thread.id == 0) this_thread.id = new_id();
 }
 
-session::~session() {
+runtime_lock::~runtime_lock() {
   this_thread.in_call = false;
   the_runtime().lock.unlock();
 }
@@ -142,17 +98,4 @@ cudaError_t end_call(cudaError_t status) {
   return status;
 }
 
-extern "C" {
-
-cudaError_t cudaPeekAtLastError() { return this_thread.last_error; }
-
-cudaError_t cudaGetLastError() {
-  const session locked;
-  return std::exchange(this_thread.last_error, current_device().broken_by);
-}
-
-const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
-const char* cudaGetErrorString(cudaError_t error) { return text_of(error).meaning; }
-
-}  // extern "C"
 }  // namespace simulator

@@ -158,13 +158,13 @@ void erase_where(Map& map, Predicate doomed) {
     each = doomed(each->second) ? map.erase(each) : std::next(each);
 }
 
-/// Holds the lock.
-class session {
+/// Holds the runtime's lock. A kernel that calls the runtime is a fault.
+class runtime_lock {
  public:
-  session();
-  session(const session&) = delete;
-  session& operator=(const session&) = delete;
-  ~session();
+  runtime_lock();
+  runtime_lock(const runtime_lock&) = delete;
+  runtime_lock& operator=(const runtime_lock&) = delete;
+  ~runtime_lock();
 };
 
 cudaError_t begin_call(const char* name);
@@ -173,7 +173,7 @@ cudaError_t end_call(cudaError_t status);
 /// The frame of every runtime call: the lock, the record, failure on request, the last error, and some work.
 template <class Body>
 cudaError_t runtime_call(const char* name, Body body) {
-  const session locked;
+  const runtime_lock locked;
   const cudaError_t status = begin_call(name);
   return end_call(status == cudaSuccess ? body(the_runtime()) : status);
 }

@@ -127,9 +127,9 @@ lane& choose_lane(block* current) {
     current = &choose_block();
     state->block_turn_left = dice.length(longest_block_turn);
   }
-  warp& chosen = current->warps[dice.set_bit(current->runnable_warps)];
+  warp& chosen = current->warps[dice.one_of_bits(current->runnable_warps)];
   state->warp_turn_left = dice.length(longest_warp_turn);
-  return chosen.lanes[dice.set_bit(chosen.runnable)];
+  return chosen.lanes[dice.one_of_bits(chosen.runnable)];
 }
 
 void switch_to(fiber& from, lane& next) {
@@ -241,7 +241,7 @@ void kernel_fault(const std::string& complaint) {
 void yield_in_warp() {
   warp& own = *running_lane->owner;
   if (own.runnable == 0) return yield_to_any_warp();
-  switch_to(*running_lane->stack, own.lanes[dice.set_bit(own.runnable)]);
+  switch_to(*running_lane->stack, own.lanes[dice.one_of_bits(own.runnable)]);
 }
 
 void yield_after_collective() {
@@ -283,8 +283,7 @@ void after_change(const void* word) {
     return;
   }
   ++state->changes;
-  // The worst moment to stall: a ticket is drawn and its work not done, or a flag is up and its data not
-  // written.
+  // The worst moment to stall: a ticket is drawn but its work not done, or a flag is up before its data.
   if (dice.one_in(state->starvation_odds)) {
     maybe_starve(own, 1);
     state->block_turn_left = 0;

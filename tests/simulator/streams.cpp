@@ -57,6 +57,16 @@ cudaError_t check_can_ask(const event_state& event) {
   return check_capture_modes();
 }
 
+cudaError_t ask_capture_status(const stream_state& stream, cudaStreamCaptureStatus* status) {
+  if (capture_blocking(stream) != nullptr) return cudaErrorStreamCaptureImplicit;
+  *status = cudaStreamCaptureStatusNone;
+  if (stream.capturing) {
+    *status =
+        stream.capturing->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
+  }
+  return cudaSuccess;
+}
+
 cudaError_t create_stream(const char* name, cudaStream_t* handle, unsigned flags) {
   return runtime_call(name, [&](runtime& state) {
     // The lowest free handle, so that a new stream takes that of a destroyed one.
@@ -162,16 +172,6 @@ cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
     *id = stream.id;
     return cudaSuccess;
   });
-}
-
-static cudaError_t ask_capture_status(const stream_state& stream, cudaStreamCaptureStatus* status) {
-  if (capture_blocking(stream) != nullptr) return cudaErrorStreamCaptureImplicit;
-  *status = cudaStreamCaptureStatusNone;
-  if (stream.capturing) {
-    *status =
-        stream.capturing->invalidated ? cudaStreamCaptureStatusInvalidated : cudaStreamCaptureStatusActive;
-  }
-  return cudaSuccess;
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t handle, cudaStreamCaptureStatus* status) {

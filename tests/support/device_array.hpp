@@ -78,8 +78,7 @@ std::vector<T> dirty_items(std::size_t size) {
 testing::AssertionResult same_bits(const void* actual, std::size_t actual_size, const void* expected,
                                    std::size_t expected_size, std::size_t item_bytes);
 
-/// Compares bit for bit, so `T` must have no padding. A failure shows the first wrong item and counts the
-/// rest.
+/// Compares bit for bit, so `T` must have no padding. A failure counts the wrong items and shows the first.
 template <class T>
 testing::AssertionResult same_bits(const std::vector<T>& actual, const std::vector<T>& expected) {
   return same_bits(actual.data(), actual.size(), expected.data(), expected.size(), sizeof(T));

@@ -42,8 +42,7 @@ card current_card();
 std::uint64_t seed();
 
 /// Finishes all work, and derives all later choices from seed() and `name`, so that a test meets the same
-/// schedule alone as in a suite. Also restores the pace, the memory limit and failures, and clears the
-/// records.
+/// schedule alone as in a suite. Also resets the pace, the memory limit, the failures and the records.
 void begin_test(std::string_view name);
 
 /// When queued work runs, apart from when the host waits for it.
