@@ -17,8 +17,7 @@ struct sort_engine {
   static void sort(plan& on, Key* keys, unsigned* values, std::size_t n, bool descending);
 };
 
-/// Writes the positions of the keys in the order of their bits under `mask`. It shares the kernels of
-/// `sort_engine<Word>`.
+/// An argsort of the keys by their bits under `mask`. It shares the kernels of `sort_engine<Word>`.
 template <class Word>
 void order_by_masked(cudaStream_t stream, workspace scratch, const Word* keys, Word mask, unsigned* order,
                      std::size_t n);

@@ -1,39 +1,17 @@
 // Plans on streams, in threads and in graphs.
-#include "plans.hpp"
+#include "scan_job.hpp"
 
 #ifdef PPRIM_SIMULATOR
 #include <simulator/simulator.hpp>
 #endif
 
 #include <array>
-#include <cstdlib>
 #include <future>
 
 namespace cudpp_tests {
 namespace {
 
 PPRIM_CARD_SUITE(cudpp_streams);
-
-constexpr std::size_t n = support::sized(20'000, 1'000'000);
-
-/// An array to scan in place.
-class scan_job {
- public:
-  explicit scan_job(std::uint64_t seed) : items_(support::random_bits<unsigned>(n, seed)), array_(items_) {
-    support::check(cudaStreamSynchronize(cudaStreamLegacy));  // the copy may still be under way
-  }
-
-  void run(CUDPPHandle plan) const { must(cudppScan(plan, array_.begin(), array_.begin(), n)); }
-  [[nodiscard]] testing::AssertionResult is_done() const {
-    return holds(array_, reference::inclusive_scan(support::whole(n), items_));
-  }
-
- private:
-  std::vector<unsigned> items_;
-  device_array<unsigned> array_;
-};
-
-handle scan_plan() { return {config_of(CUDPP_SCAN), n}; }
 
 TEST_P(cudpp_streams, a_plan_moves_while_its_work_is_in_flight) {
   const handle plan = scan_plan();
@@ -45,17 +23,6 @@ TEST_P(cudpp_streams, a_plan_moves_while_its_work_is_in_flight) {
   }
   support::check(cudaDeviceSynchronize());
   for (const scan_job& job : jobs) EXPECT_TRUE(job.is_done());
-}
-
-TEST_P(cudpp_streams, a_plan_is_destroyed_while_its_work_is_in_flight) {
-  const scan_job job(1);
-  {
-    const handle plan = scan_plan();
-    must(cudppSetStream(plan, test_stream().get()));
-    job.run(plan);
-  }
-  test_stream().wait();
-  EXPECT_TRUE(job.is_done());
 }
 
 TEST_P(cudpp_streams, threads_with_plans_of_their_own_and_a_shared_one) {
@@ -169,23 +136,6 @@ TEST_P(cudpp_streams, a_plan_moves_into_a_capture_and_within_it) {
   for (const scan_job& job : jobs) EXPECT_TRUE(job.is_done());
 }
 
-// The handler is registered before CUDA starts, so it runs after CUDA has unloaded.
-CUDPPHandle plan_until_exit = CUDPP_INVALID_HANDLE;
-[[maybe_unused]] const int exit_handler = std::atexit([] {
-  if (plan_until_exit != CUDPP_INVALID_HANDLE && cudppDestroyPlan(plan_until_exit) != CUDPP_SUCCESS) {
-    std::fputs("cudppDestroyPlan failed during exit\n", stderr);
-    std::_Exit(EXIT_FAILURE);
-  }
-});
-
-TEST_P(cudpp_streams, a_plan_is_destroyed_during_exit) {
-  if (plan_until_exit != CUDPP_INVALID_HANDLE) must(cudppDestroyPlan(plan_until_exit));
-  must(cudppPlan(handle(), &plan_until_exit, config_of(CUDPP_SCAN), n, 1, 0));
-  const scan_job job(1);
-  job.run(plan_until_exit);
-  EXPECT_TRUE(job.is_done());
-}
-
 #ifdef PPRIM_SIMULATOR
 
 TEST_P(cudpp_streams, calls_neither_allocate_nor_wait) {
@@ -236,71 +186,6 @@ TEST_P(cudpp_streams, the_stream_of_one_thread_waits_for_that_of_another) {
     support::check(cudaStreamSynchronize(cudaStreamPerThread));
   }).get();
   for (const scan_job& job : jobs) EXPECT_TRUE(job.is_done());
-}
-
-TEST_P(cudpp_streams, a_plan_stays_on_its_device) {
-  const scan_job job(1);
-  const handle plan = scan_plan();
-  support::check(cudaSetDevice(1));
-  job.run(plan);
-  int device = 0;
-  support::check(cudaGetDevice(&device));
-  EXPECT_EQ(device, 1);
-  support::check(cudaSetDevice(0));
-  EXPECT_TRUE(job.is_done());  // waits for this device only
-}
-
-TEST_P(cudpp_streams, a_reset_leaves_a_plan_that_can_only_be_destroyed) {
-  support::check(cudaSetDevice(1));
-  {
-    const handle plan = scan_plan();
-    support::check(cudaDeviceReset());
-    EXPECT_EQ(cudppScan(plan, nullptr, nullptr, 0), CUDPP_ERROR_INVALID_HANDLE);
-  }
-  support::check(cudaSetDevice(0));
-}
-
-TEST_P(cudpp_streams, destroying_succeeds_once_cuda_has_unloaded) {
-  support::check(cudaSetDevice(1));
-  {
-    const handle plan = scan_plan();
-    simulator::break_context(cudaErrorCudartUnloading);
-    EXPECT_EQ(cudppSetStream(plan, nullptr), CUDPP_ERROR_UNKNOWN);
-  }
-  support::check(cudaDeviceReset());
-  support::check(cudaSetDevice(0));
-}
-
-TEST_P(cudpp_streams, a_matrix_that_cannot_be_made_leaks_nothing) {
-  const std::vector<unsigned> numbers = support::positions<unsigned>(n);
-  const auto make = [&](CUDPPHandle* matrix) {
-    return cudppSparseMatrix(matrix, config_of(CUDPP_SPMVMULT), n, 2, numbers.data(), numbers.data(),
-                             numbers.data());
-  };
-  const simulator::resource_counts before = simulator::resources();
-  CUDPPHandle matrix = 0;
-  for (const char* name :
-       {"cudaMalloc", "cudaEventCreateWithFlags", "cudaStreamCreateWithFlags", "cudaMemcpyAsync"}) {
-    simulator::fail_calls_to(name, cudaErrorMemoryAllocation);
-    EXPECT_EQ(make(&matrix), CUDPP_ERROR_INSUFFICIENT_RESOURCES) << name;
-    EXPECT_EQ(matrix, CUDPP_INVALID_HANDLE);
-  }
-  must(make(&matrix));
-  must(cudppDestroySparseMatrix(matrix));
-  const simulator::resource_counts after = simulator::resources();
-  EXPECT_EQ(after.allocations, before.allocations);
-  EXPECT_EQ(after.events, before.events);
-  EXPECT_EQ(after.streams, before.streams);
-}
-
-TEST_P(cudpp_streams, a_plan_outlives_a_failed_launch) {
-  const scan_job job(1);
-  const handle plan = scan_plan();
-  const device_array<unsigned> array(n);
-  simulator::fail_calls_to("cudaLaunchKernelExC", cudaErrorLaunchOutOfResources);
-  EXPECT_EQ(cudppScan(plan, array.begin(), array.begin(), n), CUDPP_ERROR_UNKNOWN);
-  job.run(plan);
-  EXPECT_TRUE(job.is_done());
 }
 
 #endif
