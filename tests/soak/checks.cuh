@@ -161,7 +161,7 @@ class positions {
 #ifdef __CUDA_ARCH__
     atomicAdd(balance, amount);
 #else
-    *balance += amount;  // the simulator visits one position at a time
+    *balance += amount;  // for the host pass only
 #endif
   }
 

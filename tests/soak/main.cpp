@@ -1,26 +1,19 @@
 // A seeded stress test. Threads make random calls on a card that is busy and at times nearly full, and each
 // result is checked on the device. A seed fixes each thread's calls, but not how they interleave.
 
+#include "watchdog.hpp"
 #include "worker.hpp"
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
-#include <cstdlib>
-#include <functional>
 #include <iostream>
 #include <list>
-#include <mutex>
 #include <string_view>
-#include <thread>
 
 namespace soak {
 namespace {
 
-using std::chrono::steady_clock;
 using support::check;
-
-constexpr std::chrono::seconds longest_step(60);
 
 struct options {
   u64 seconds = 10;
@@ -29,17 +22,10 @@ struct options {
   u64 most_items = 1U << 24U;
 };
 
-/// Does not wait for the other threads, which may hang.
-[[noreturn]] void exit_with(int status, const std::string& message) {
-  std::cout.flush();
-  std::cerr << message + "\n";
-  std::_Exit(status);
-}
-
 options parse(const std::vector<std::string_view>& arguments) {
   const std::string usage =
-      "usage: pprim_soak [--seconds=10] [--seed=1] [--threads=8 (1 to 256)] [--most-items=16777216 (1 to "
-      "2^30)]";
+      "usage: pprim_soak [--seconds=10] [--seed=1] [--threads=8 (1 to 256)] "
+      "[--most-items=16777216 (1 to 2^30)]";
   options chosen;
   for (const std::string_view argument : arguments) {
     const auto read = [&](std::string_view name, u64& number) {
@@ -57,70 +43,6 @@ options parse(const std::vector<std::string_view>& arguments) {
     exit_with(2, usage);
   }
   return chosen;
-}
-
-/// A thread that takes steps until `stop` is set. A step that throws or hangs ends the program.
-class looping_thread {
- public:
-  using step = std::function<void(looping_thread&, support::random_words&)>;
-
-  looping_thread(u64 seed, const std::atomic<bool>& stop, step take)
-      : thread_([this, seed, &stop, take = std::move(take)] { loop(seed, stop, take); }) {}
-  ~looping_thread() { thread_.join(); }
-  looping_thread(const looping_thread&) = delete;
-  looping_thread& operator=(const looping_thread&) = delete;
-
-  void begin(std::string description) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    step_ = std::move(description);
-    began_ = steady_clock::now();
-  }
-
-  [[nodiscard]] bool has_ended() const { return has_ended_; }
-
-  /// The step that it is in, if that began more than `age` ago.
-  std::string step_older_than(std::chrono::seconds age) {
-    const std::lock_guard<std::mutex> lock(mutex_);
-    return !has_ended_ && steady_clock::now() - began_ > age ? step_ + "\n" : "";
-  }
-
- private:
-  void loop(u64 seed, const std::atomic<bool>& stop, const step& take) {
-    try {
-      // Other threads capture graphs meanwhile.
-      cudaStreamCaptureMode mode = cudaStreamCaptureModeThreadLocal;
-      check(cudaThreadExchangeStreamCaptureMode(&mode));
-      // CUDA creates this stream at its first use, which must not fall into a shortage.
-      check(cudaStreamSynchronize(cudaStreamPerThread));
-      support::random_words random(seed);
-      while (!stop) take(*this, random);
-    } catch (const std::exception& failure) {
-      exit_with(1, std::string("FAILED: ") + failure.what() + "\nin " + step_);
-    }
-    has_ended_ = true;
-  }
-
-  std::mutex mutex_;
-  std::string step_ = "the start of a thread";
-  steady_clock::time_point began_ = steady_clock::now();
-  std::atomic<bool> has_ended_{false};
-  std::thread thread_;
-};
-
-void watch(std::list<looping_thread>& threads, u64 seconds, std::atomic<bool>& stop) {
-  const auto start = steady_clock::now();
-  while (!std::all_of(threads.begin(), threads.end(), std::mem_fn(&looping_thread::has_ended))) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    if (std::chrono::duration<double>(steady_clock::now() - start).count() > static_cast<double>(seconds)) {
-      stop = true;
-    }
-    std::string stuck;
-    for (looping_thread& thread : threads) stuck += thread.step_older_than(longest_step);
-    if (stuck.empty()) continue;
-    stuck.clear();
-    for (looping_thread& thread : threads) stuck += thread.step_older_than(longest_step / 2);
-    exit_with(1, "FAILED: these do not end:\n" + stuck);
-  }
 }
 
 /// Returns the number of calls.

@@ -44,7 +44,7 @@ void cause_shortage(support::random_words& random, u32 most_items, shared_card& 
   std::this_thread::sleep_for(std::chrono::milliseconds(1000 + random.below(1000)));
   ++card.shortage_edges;
   {
-    const std::lock_guard<std::shared_mutex> lock(card.plenty);
+    const std::lock_guard<std::shared_mutex> lock(card.no_shortage);
     // Pools that kept their memory would not notice.
     pprim::default_pool().trim();
     card.pool.trim();

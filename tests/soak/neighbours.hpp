@@ -27,8 +27,8 @@ struct shared_card {
   support::stream stream;
   /// Counts the beginnings and the ends of shortages of memory, so it is odd during one.
   std::atomic<u64> shortage_edges{0};
-  /// A shortage excludes those who hold this. CUDA's own streams and graphs need memory too.
-  std::shared_mutex plenty;
+  /// No shortage begins while a worker holds this: creating a stream or a graph needs memory too.
+  std::shared_mutex no_shortage;
 };
 
 /// Runs one kernel that holds some or all of the card, waits for it, and may pause.

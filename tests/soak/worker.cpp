@@ -89,9 +89,9 @@ void worker::play(const round& drawn) {
   const std::vector<u32> offsets = draw_offsets(drawn);
 
   route way = drawn.way;
-  std::shared_lock<std::shared_mutex> plenty(card_.plenty, std::defer_lock);
+  std::shared_lock<std::shared_mutex> no_shortage(card_.no_shortage, std::defer_lock);
   if (way == route::graph || way == route::brief_stream) {
-    if (card_.shortage_edges % 2 == 1 || !plenty.try_lock()) way = route::own_stream;
+    if (card_.shortage_edges % 2 == 1 || !no_shortage.try_lock()) way = route::own_stream;
   }
   std::optional<support::stream> brief;
   cudaStream_t stream = stream_.get();
