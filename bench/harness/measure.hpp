@@ -19,9 +19,8 @@ struct workload {
 /// One way to do a row's work.
 struct contender {
   std::string name;
-  std::function<void()> call;  // timed; returns when the result is ready
-  std::function<void()> collect =
-      {};  // not timed; moves a result that may lie elsewhere to where it is checked
+  std::function<void()> call;          // timed; returns when the result is ready
+  std::function<void()> collect = {};  // not timed; moves the result to where it is checked
 };
 
 struct timing {

@@ -107,8 +107,8 @@ class Run:
     def unmeasured_rows(self) -> list[UnmeasuredRow]:
         return [row for row in self.rows if isinstance(row, UnmeasuredRow)]
 
-    def under(self, *prefixes: str) -> list[SpeedRow]:
-        return [row for row in self.speed_rows if row.name.startswith(prefixes)]
+    def under(self, prefix: str) -> list[SpeedRow]:
+        return [row for row in self.speed_rows if row.name.startswith(prefix)]
 
     def by_size(self, series: str) -> list[SpeedRow]:
         return sorted((row for row in self.speed_rows if row.series == series), key=lambda row: row.size)

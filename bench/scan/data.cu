@@ -66,7 +66,7 @@ struct is_wrong {
   __device__ T expected(std::size_t i) const {
     if constexpr (std::is_same_v<T, affine_map>) {
       return i == 0 ? item_at<T>(i) : compose{}(out[i - 1], item_at<T>(i));
-    } else if (kind < scan_kind::by_key) {
+    } else if (is_exclusive(kind)) {
       const bool starts_row = row_length == 0 ? i == 0 : static_cast<u32>(i) % row_length == 0;
       return starts_row ? T{} : static_cast<T>(out[i - 1] + item_at<T>(i - 1));
     } else {

@@ -21,6 +21,11 @@ enum class scan_kind {
   affine_maps,  // of a struct of 16 bytes, with an operator that does not commute
 };
 
+__host__ __device__ constexpr bool is_exclusive(scan_kind kind) { return kind < scan_kind::by_key; }
+
+/// Whether it has fancy iterators or items of a class type.
+constexpr bool is_fancy(scan_kind kind) { return kind > scan_kind::by_key; }
+
 struct scan_job {
   scan_kind kind = scan_kind::sum_u32;
   std::size_t n = 0;

@@ -17,8 +17,7 @@ struct scan_case {
 };
 
 speed_target target_of(const scan_case& measured, std::size_t n) {
-  const bool fancy = measured.input.kind > scan_kind::by_key;
-  if (fancy || measured.policy == policy_kind::with_arena) return {1.0};
+  if (is_fancy(measured.input.kind) || measured.policy == policy_kind::with_arena) return {1.0};
   if (n <= 250'000) return {1.35};
   if (n < 100'000'000) return {1.2, 0.9};
   if (measured.large_copy_fraction == 0) return {1.0};
