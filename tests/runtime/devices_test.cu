@@ -152,5 +152,58 @@ TEST_F(devices, calls_work_while_a_thread_ends) {
   EXPECT_EQ(finished_probes(), 8);
 }
 
+// A thread waits for its own stream when it ends. That must not show in any other way.
+
+void queue_on_own_stream() { probe(pprim::par_nosync.on(cudaStreamPerThread), block_need); }
+
+TEST_F(devices, the_wait_of_an_ending_thread_leaves_its_device_current) {
+  struct last_look {
+    ~last_look() { EXPECT_EQ(current_device().ordinal, 0); }
+  };
+  std::thread([] {
+    thread_local const last_look at_end;
+    check(cudaSetDevice(1));
+    queue_on_own_stream();
+    check(cudaSetDevice(0));
+  }).join();
+  EXPECT_EQ(finished_probes(), 1);
+}
+
+TEST_F(devices, the_wait_of_an_ending_thread_starts_no_context) {
+  std::thread([] {
+    queue_on_own_stream();
+    check(cudaDeviceReset());
+  }).join();
+  EXPECT_FALSE(pprim::detail::has_primary_context(0));
+}
+
+TEST_F(devices, the_wait_of_an_ending_thread_breaks_no_capture) {
+  const support::stream captured;
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+  std::thread([&] {
+    queue_on_own_stream();
+    check(cudaStreamBeginCapture(captured.get(), cudaStreamCaptureModeRelaxed));
+    check(cudaEventRecord(event, captured.get()));
+    check(cudaStreamWaitEvent(cudaStreamPerThread, event, 0));
+    check(cudaEventRecord(event, cudaStreamPerThread));
+    check(cudaStreamWaitEvent(captured.get(), event, 0));
+  }).join();
+  cudaGraph_t graph = nullptr;
+  ASSERT_EQ(cudaStreamEndCapture(captured.get(), &graph), cudaSuccess);
+  check(cudaGraphDestroy(graph));
+  check(cudaEventDestroy(event));
+}
+
+TEST_F(devices, the_main_thread_does_not_wait_before_the_exit_handlers) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto program = [] {
+    ASSERT_EQ(std::atexit([] { std::_Exit(10 + finished_probes()); }), 0);
+    queue_on_own_stream();
+    std::exit(0);
+  };
+  EXPECT_EXIT(program(), testing::ExitedWithCode(10), "");
+}
+
 }  // namespace
 }  // namespace runtime

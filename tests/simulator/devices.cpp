@@ -14,8 +14,6 @@ std::size_t attribute_of(const card& model, cudaDeviceAttr attribute) {
   switch (attribute) {
     case cudaDevAttrMultiProcessorCount:
       return model.multiprocessors;
-    case cudaDevAttrMaxThreadsPerMultiProcessor:
-      return model.threads_per_multiprocessor;
     case cudaDevAttrMaxSharedMemoryPerBlock:
       return std::min(shared_without_opt_in, model.shared_per_block);
     case cudaDevAttrMaxSharedMemoryPerBlockOptin:
@@ -52,7 +50,15 @@ CUresult get_context_id(CUcontext context, unsigned long long* id) {
   return CUDA_SUCCESS;
 }
 
+CUresult get_primary_state(CUdevice device, unsigned* flags, int* active) {
+  const runtime_lock locked;
+  *flags = 0;
+  *active = the_runtime().devices[device].context_started ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
 void* driver_function(std::string_view name) {
+  if (name == "cuDevicePrimaryCtxGetState") return reinterpret_cast<void*>(&get_primary_state);
   if (name == "cuCtxGetCurrent") return reinterpret_cast<void*>(&get_current_context);
   if (name == "cuCtxGetId") return reinterpret_cast<void*>(&get_context_id);
   fault(std::string(name) + " is not simulated");

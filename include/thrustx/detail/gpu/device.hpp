@@ -14,7 +14,6 @@ struct cuda_context;
 struct device_info {
   int ordinal;
   int multiprocessors;
-  int threads_per_multiprocessor;
   std::size_t shared_per_block;  // after opting in
   std::size_t shared_per_multiprocessor;
   const cuda_context* context;
@@ -108,7 +107,6 @@ inline cuda_context describe_current_context(u64 id) {
   return {id,
           handle,
           {ordinal, device_attribute(cudaDevAttrMultiProcessorCount, ordinal),
-           device_attribute(cudaDevAttrMaxThreadsPerMultiProcessor, ordinal),
            static_cast<std::size_t>(device_attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin, ordinal)),
            static_cast<std::size_t>(device_attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor, ordinal)),
            nullptr}};

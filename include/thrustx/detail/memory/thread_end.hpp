@@ -4,21 +4,42 @@
 
 #include <thrustx/detail/gpu/device.hpp>
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
 
-/// Has the calling thread wait for its own stream on this device when it ends, before the driver destroys
-/// that.
+inline bool has_primary_context(int ordinal) {
+  unsigned flags = 0;
+  int is_active = 0;
+  driver_function<int(int, unsigned*, int*)>("cuDevicePrimaryCtxGetState")(ordinal, &flags, &is_active);
+  return is_active != 0;
+}
+
+/// Leaves the current device as it is, starts no context after a reset, and breaks no capture.
+inline void wait_for_own_stream(int ordinal) noexcept try {
+  if (!has_primary_context(ordinal)) return;
+  const relaxed_capture relaxed;
+  const device_scope scope(ordinal);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  require(cudaStreamIsCapturing(cudaStreamPerThread, &capture),
+          "pprim: asking whether the stream is captured");
+  if (capture == cudaStreamCaptureStatusNone) succeeded(cudaStreamSynchronize(cudaStreamPerThread));
+} catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed
+}
+
+/// Has the calling thread wait for its own stream on this device, one of the first 64, when the thread ends.
 inline void wait_at_thread_end(int ordinal) noexcept {
   constexpr int most_devices = 64;
   thread_local u64 devices = 0;
   // It holds nothing, so a call from an exit handler, after its destructor, touches nothing that is gone.
   struct waiter {
     ~waiter() {
-      const relaxed_capture relaxed;
+      // The main thread ends with the process, and gets here before the exit handlers that may stop its work.
+      if (::syscall(SYS_gettid) == ::getpid()) return;
       for (int device = 0; device < most_devices; ++device) {
-        if ((devices >> device & 1) != 0 && succeeded(cudaSetDevice(device)))
-          succeeded(cudaStreamSynchronize(cudaStreamPerThread));
+        if ((devices >> device & 1) != 0) wait_for_own_stream(device);
       }
     }
   };
