@@ -69,6 +69,23 @@ void check_calls(unsigned n) {
   require_items(value_memory.get(), order, "sort_by_key");
 }
 
+/// A wrapped Thrust has a `system_error` of its own. A wait on a stream that is captured is an error.
+void check_error_type() {
+  const auto data = to_device(items(100));
+  bool is_caught = false;
+  check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeRelaxed));
+  try {
+    maybe_wrapped::inclusive_scan(pprim::par.on(cudaStreamPerThread), data.get(), data.get() + 100,
+                                  data.get());
+  } catch (const maybe_wrapped::system_error&) {
+    is_caught = true;
+  }
+  cudaGraph_t graph = nullptr;
+  require(cudaStreamEndCapture(cudaStreamPerThread, &graph) != cudaSuccess && is_caught,
+          "no error was thrown");
+  static_cast<void>(cudaGetLastError());
+}
+
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
 void check_default_stream() {
   const auto data = to_device(items(100));
@@ -86,7 +103,8 @@ void check_default_stream() {
 }  // namespace
 
 const void* CALLS() {
-  for (const unsigned n : {1000U, 100'000U, 3'000'000U}) check_calls(n);
+  for (const unsigned n : {1000U, 5000U, 100'000U, 3'000'000U}) check_calls(n);
+  check_error_type();
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
   check_default_stream();
 #endif

@@ -1,7 +1,7 @@
 // The inline namespace of everything that leads to a kernel.
 //
 // Two shared libraries that hold the same kernel symbol break each other's launches, so the name holds all
-// that makes their code differ: our version, Thrust's, and the list of architectures.
+// that makes their code differ: our version, Thrust's and its namespace, and the list of architectures.
 #pragma once
 
 #include <thrustx/detail/config.hpp>
@@ -9,8 +9,14 @@
 #include <thrust/detail/config.h>
 #include <thrust/version.h>
 
+#ifdef THRUST_WRAPPED_NAMESPACE
+#define PPRIM_THRUST_NAME PPRIM_JOIN(_, THRUST_WRAPPED_NAMESPACE, _thrust)
+#else
+#define PPRIM_THRUST_NAME _thrust
+#endif
+
 #define PPRIM_BUILD_NAMESPACE \
-  PPRIM_JOIN(PPRIM_VERSION_NAMESPACE, _thrust, THRUST_VERSION, _sm, __CUDA_ARCH_LIST__)
+  PPRIM_JOIN(PPRIM_VERSION_NAMESPACE, PPRIM_THRUST_NAME, THRUST_VERSION, _sm, __CUDA_ARCH_LIST__)
 
 #define PPRIM_BEGIN_PUBLIC \
   namespace pprim {        \
