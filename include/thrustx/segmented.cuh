@@ -21,30 +21,31 @@ PPRIM_BEGIN_PUBLIC
 template <class Policy, class Layout, class In, class Out, class Op = ::cuda::std::plus<>>
 void segmented_inclusive_scan(const Policy& policy, const Layout& layout, In in, Out out, Op op = {}) {
   const detail::nvtx_range range("segmented_inclusive_scan");
-  detail::scan::within<detail::value_of<In>>(detail::context_of(policy),
-                                             detail::scan::segments_of(layout, false), in, out, op, {});
+  detail::scan::within(detail::context_of(policy), detail::scan::segments_of(layout, false), in, out, op,
+                       detail::scan::without_init<detail::value_of<In>>());
 }
 
 /// Scans each segment from `init`, adding in its type. `out` may be `in`.
 template <class Policy, class Layout, class In, class Out, class Init = detail::value_of<In>,
           class Op = ::cuda::std::plus<>>
-void segmented_exclusive_scan(const Policy& policy, const Layout& layout, In in, Out out, Init init = {},
+void segmented_exclusive_scan(const Policy& policy, const Layout& layout, In in, Out out, Init init = Init{},
                               Op op = {}) {
   const detail::nvtx_range range("segmented_exclusive_scan");
-  detail::scan::within<Init>(detail::context_of(policy), detail::scan::segments_of(layout, false), in, out,
-                             op, {true, true, init});
+  detail::scan::within(detail::context_of(policy), detail::scan::segments_of(layout, false), in, out, op,
+                       detail::scan::exclusive_from(init));
 }
 
 /// Writes one result for each segment, and `init` for an empty one. It adds in the type of `op(init, item)`.
 template <class Policy, class Layout, class In, class Results, class Init = detail::value_of<In>,
           class Op = ::cuda::std::plus<>>
-void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results results, Init init = {},
+void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results results, Init init = Init{},
                       Op op = {}) {
   static_assert(!detail::layout::is_backward_v<Layout>, "pprim::backward is for scans only");
   const detail::nvtx_range range("segmented_reduce");
-  using sum = std::decay_t<::cuda::std::invoke_result_t<Op&, Init&, detail::value_of<In>&>>;
+  // Not `Op&`, which hides from libcu++ a `__device__` lambda whose result the host takes for an `int`.
+  using sum = std::decay_t<::cuda::std::invoke_result_t<Op, Init&, detail::value_of<In>&>>;
   detail::scan::reduce(detail::context_of(policy), layout, detail::unwrap_input(in), detail::unwrap(results),
-                       static_cast<sum>(init), op);
+                       detail::scan::inclusive_from<sum>(init), op);
 }
 
 // The sorts take what `is_radix_sortable_v` accepts, and no `head_flags` or `backward` layout.

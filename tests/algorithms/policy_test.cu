@@ -146,6 +146,20 @@ TEST_P(policy, lends_its_pool_to_other_algorithms) {
   EXPECT_EQ(pool.stats().in_use, 0U);
 }
 
+TEST_P(policy, is_warm_whether_or_not_the_call_before_waited) {
+  for (const sort_method method : {sort_method::slices, sort_method::one_block, sort_method::one_launch}) {
+    for (const bool waits_first : {false, true}) {
+      pprim::pool pool(current_device());
+      const device_array<u32> keys(random_bits<u32>(sort_size(method, sizeof(u32), 0), 1));
+      const auto sort_under = [&](const auto& policy) { thrust::sort(policy, keys.begin(), keys.end()); };
+      waits_first ? sort_under(pprim::par(pool)) : sort_under(pprim::par_nosync(pool));
+      const std::size_t misses = pool.stats().misses;
+      waits_first ? sort_under(pprim::par_nosync(pool)) : sort_under(pprim::par(pool));
+      EXPECT_EQ(pool.stats().misses, misses);
+    }
+  }
+}
+
 TEST_P(policy, allocates_nothing_in_a_warm_call) {
   for (const sort_method method : sort_methods) {
     pprim::pool pool(current_device());
@@ -154,7 +168,7 @@ TEST_P(policy, allocates_nothing_in_a_warm_call) {
     job.run(cached);
     test_stream().wait();
     const pprim::pool_stats warm = pool.stats();
-    EXPECT_TRUE(method == sort_method::one_block || warm.misses > 0)
+    EXPECT_TRUE(method <= sort_method::one_block || warm.misses > 0)
         << "the cold call must have used the pool";
 
     job.refill(key_shape::giant_bucket, 1);

@@ -7,6 +7,7 @@
 #include <thrustx/detail/scan/tuning.cuh>
 #include <thrustx/detail/sort/footprint.cuh>
 #include <thrustx/detail/sort/plan.cuh>
+#include <thrustx/detail/sort/slices.cuh>
 
 #include <thrust/execution_policy.h>
 #include <thrust/tabulate.h>
@@ -106,7 +107,10 @@ std::vector<std::size_t> scan_edges(std::size_t item_bytes) {
   return sizes;
 }
 
+std::size_t most_sliced_items() { return sort::slices_kernel<word_pairs>::longest_on(current_device()); }
+
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes) {
+  if (method == sort_method::slices) return (most_sliced_items() * 2 / 3) - 11;
   const sort::deal_limits limits = limits_for(key_bytes, value_bytes);
   if (method == sort_method::one_block) return (limits.one_block / 3) + 7;
   if (method == sort_method::one_launch) return limits.one_block + sized(1237, 200'003);
@@ -119,6 +123,11 @@ std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_byt
   const auto add_edge = [&](std::size_t last) { sizes.insert(sizes.end(), {last, last + 1}); };
   for (std::size_t n = 512; n < limits.one_block; n *= 2) add_edge(n);
   add_edge(limits.one_block);
+
+  // Wherever slices grow or end.
+  const std::size_t slices = std::min<std::size_t>(multiprocessors(), sort::tuning::most_slices);
+  for (int levels = sort::tuning::fewest_slice_levels; levels <= sort::tuning::most_slice_levels; ++levels)
+    add_edge(slices * ((1U << levels) - 1));
 
   // Wherever the number of buckets or of samples changes, or each block takes one more tile.
   const auto shape_of = [&](std::uint32_t n) {

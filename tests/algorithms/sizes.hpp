@@ -22,16 +22,17 @@ std::vector<std::size_t> scan_edges(std::size_t item_bytes);
 
 // Sorts. `value_bytes` is 0 for keys alone.
 
-enum class sort_method : std::uint8_t { one_block, one_launch, passes };
+enum class sort_method : std::uint8_t { slices, one_block, one_launch, passes };
 inline constexpr std::initializer_list<sort_method> sort_methods = {
-    sort_method::one_block, sort_method::one_launch, sort_method::passes};
+    sort_method::slices, sort_method::one_block, sort_method::one_launch, sort_method::passes};
 
 /// A size, not round, for which a sort takes this method.
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes);
+/// Up to here, a call that waits takes slices, and only one that does not takes the other methods.
+std::size_t most_sliced_items();
 std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes);
 
-/// The positions that the next sort will sample, if it has `size` pairs of 32-bit words and takes more than a
-/// block.
+/// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.
 std::vector<std::size_t> next_sample(std::size_t size);
 
 // Segments of 32-bit keys and values.

@@ -19,6 +19,7 @@
   SHARED_KERNEL(sort::kernel<sort::pair_types<sort::codec_of<Key>, Value>>)
 
 #define SHARED_KERNELS_FOR_PAIRS(Key, Value)          \
+  SHARED_KERNEL_FOR_PAIRS(slices_kernel, Key, Value); \
   SHARED_KERNEL_FOR_PAIRS(one_launch, Key, Value);    \
   SHARED_KERNEL_FOR_PAIRS(passes_kernel, Key, Value); \
   SHARED_KERNEL_FOR_PAIRS(finish_kernel, Key, Value)

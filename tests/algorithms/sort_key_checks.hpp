@@ -26,8 +26,10 @@ void check_key_type(const std::vector<Key>& special) {
   const auto keys = [&](sort_method method) {
     return keys_with(special, sort_size(method, sizeof(Key), sizeof(u32)));
   };
-  check_pairs(keys(sort_method::one_block), ascending);
-  check_pairs(keys(sort_method::one_block), descending);
+  for (const bool direction : {ascending, descending}) {
+    check_pairs(keys(sort_method::slices), direction);
+    check_pairs(keys(sort_method::one_block), direction);
+  }
   check_pairs(keys(sort_method::one_launch), std::is_integral_v<Key> ? descending : ascending);
   check_pairs(keys(sort_method::passes), std::is_integral_v<Key> ? ascending : descending);
   expect_not_ran({"cuda_cub"});

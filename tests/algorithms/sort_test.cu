@@ -33,6 +33,22 @@ void check_shapes(const Shapes& shapes, sort_method method) {
   }
 }
 
+TEST_P(sort, takes_any_keys_in_slices) {
+  check_shapes(usual_shapes, sort_method::slices);
+  check_shapes(hurtful_shapes, sort_method::slices);
+  // Among so many schedules, some leave a block waiting for one that has not started.
+  expect_ran({"slices_kernel", "sort.slices.takes_over"});
+}
+
+TEST_P(sort, takes_one_block_while_others_hold_all_claims) {
+  using claims = pprim::detail::sort::slice_claims;
+  std::vector<claims> held;
+  while (const claims next = claims::take()) held.push_back(next);
+  check_pairs(random_bits<u32>(sort_size(sort_method::slices, sizeof(u32), sizeof(u32)), 1), ascending);
+  expect_not_ran({"slices_kernel"});
+  for (const claims& each : held) each.give_back();
+}
+
 TEST_P(sort, takes_usual_keys_in_one_block) {
   check_shapes(usual_shapes, sort_method::one_block);
   expect_ran({"sort.one_block", "sort.block.by_bins", "sort.block.by_digits"});
@@ -53,7 +69,7 @@ TEST_P(sort, takes_usual_keys_in_passes) {
 
 TEST_P(sort, takes_hurtful_keys_in_one_block) {
   check_shapes(hurtful_shapes, sort_method::one_block);
-  expect_ran({"sort.block.all_equal"});
+  expect_ran({"sort.block.sorted_already"});
 }
 
 TEST_P(sort, takes_hurtful_keys_in_one_launch) { check_shapes(hurtful_shapes, sort_method::one_launch); }
@@ -119,6 +135,14 @@ TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
     check_unlucky_sample(in_buckets_of(sized(n, n / 3), low_keys), decoys);
     expect_ran({"sort.finish.big_overflow"});
   }
+}
+
+TEST_P(sort, finishes_distant_clusters_apart) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  std::vector<u32> keys = random_below<u32>(n, 1U << 20U, 6);
+  for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % 3) << 30U;
+  check_pairs(keys, ascending);
+  expect_ran({"sort.finish.gap"});
 }
 
 TEST_P(sort, survives_a_sample_that_hides_the_bits_that_differ) {

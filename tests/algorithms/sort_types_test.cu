@@ -55,7 +55,7 @@ TEST_P(sort_types, takes_reverse_keys_and_zipped_values) {
     const device_array<u32> backward_keys(std::vector<u32>(keys.rbegin(), keys.rend()));
     const device_array<u32> device_positions(positions<u32>(n));
     const device_array<u16> device_tags(tags);
-    sort_pairs(thrust::make_reverse_iterator(backward_keys.end()),
+    sort_pairs(pprim::par, thrust::make_reverse_iterator(backward_keys.end()),
                thrust::make_reverse_iterator(backward_keys.begin()),
                thrust::make_zip_iterator(device_positions.begin(), device_tags.begin()), descending);
 

@@ -248,6 +248,10 @@ TEST_P(concurrency, threads_use_their_per_thread_streams) {
   check_threads([](const sort_then_scan& job) { job.run(pprim::par_nosync.on(cudaStreamPerThread)); });
 }
 
+TEST_P(concurrency, threads_wait_for_their_calls) {
+  check_threads([](const sort_then_scan& job) { job.run(pprim::par.on(cudaStreamPerThread)); });
+}
+
 TEST_P(concurrency, threads_destroy_their_streams_while_busy) {
   check_threads([](const sort_then_scan& job) {
     const stream brief;

@@ -42,8 +42,6 @@ void work_out_results(warp& all) {
       return shuffle(all, [](int /*lane*/, int source) { return source; });
     case collective::shuffle_up:
       return shuffle(all, std::minus<>());
-    case collective::shuffle_down:
-      return shuffle(all, std::plus<>());
     case collective::ballot:
       return all.results.fill(lanes_holding(all, 1));
     case collective::match:

@@ -19,13 +19,12 @@ TEST_F(simulated_kernels, every_thread_runs_once) {
 }
 
 TEST_F(simulated_kernels, collectives_give_cudas_results) {
-  using results = std::array<u32, 10>;
+  using results = std::array<u32, 9>;
   std::vector<results> found(64);
   run<64>(1, 0, [&] {
     const auto thread = static_cast<u32>(hw::thread_index());
     found[thread] = {hw::shuffle(thread, hw::thread_index() + 1),
                      hw::shuffle_up(thread, 3),
-                     hw::shuffle_down(thread, 3),
                      hw::ballot(thread % 2 == 1),
                      hw::match_bits<2>(thread),
                      hw::warp_add(thread),
@@ -39,7 +38,6 @@ TEST_F(simulated_kernels, collectives_give_cudas_results) {
     const u32 first = thread - lane;
     const results expected{first + (lane + 1) % 32,
                            lane < 3 ? thread : thread - 3,
-                           lane > 28 ? thread : thread + 3,
                            0xAAAAAAAA,
                            0x11111111U << (lane % 4),
                            32 * first + 496,

@@ -22,7 +22,7 @@ PPRIM_HOST_DEVICE std::size_t length(Iterator first, Iterator last) {
 PPRIM_CALLS_HOST_CODE
 template <class Iterator>
 PPRIM_HOST_DEVICE Iterator advanced(Iterator iterator, std::size_t steps) {
-  return iterator + static_cast<::cuda::std::iter_difference_t<Iterator>>(steps);
+  return iterator + static_cast<std::ptrdiff_t>(steps);
 }
 
 }  // namespace dispatch

@@ -26,8 +26,7 @@ void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
   using sum = item_t<In>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range(name);
-    scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
-                     {false, false, sum{}});
+    scan::whole(context_of(policy), dispatch::length(first, last), first, out, op, scan::without_init<sum>());
   } else {
     th::cuda_cub::inclusive_scan(policy, first, last, out, op);
   }
@@ -39,8 +38,8 @@ void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
   using sum = result_t<Op, Init, item_t<In>>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range(name);
-    scan::whole<sum>(context_of(policy), dispatch::length(first, last), first, out, op,
-                     {false, true, static_cast<sum>(init)});
+    scan::whole(context_of(policy), dispatch::length(first, last), first, out, op,
+                scan::inclusive_from<sum>(init));
   } else {
     th::cuda_cub::inclusive_scan(policy, first, last, out, init, op);
   }
@@ -51,7 +50,8 @@ void exclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
                             In last, Out out, Init init, Op op) {
   if constexpr (scan::fits_v<Init>) {
     const nvtx_range range(name);
-    scan::whole<Init>(context_of(policy), dispatch::length(first, last), first, out, op, {true, true, init});
+    scan::whole(context_of(policy), dispatch::length(first, last), first, out, op,
+                scan::exclusive_from(init));
   } else {
     th::cuda_cub::exclusive_scan(policy, first, last, out, init, op);
   }

@@ -20,8 +20,8 @@ void inclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Key
   using sum = item_t<In>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range("inclusive_scan_by_key");
-    scan::by_key<sum>(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
-                      {false, false, sum{}});
+    scan::by_key(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
+                 scan::without_init<sum>());
   } else {
     th::cuda_cub::inclusive_scan_by_key(policy, first, last, in, out, equal, op);
   }
@@ -32,8 +32,8 @@ void exclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Key
                                    Init init, Equal equal, Op op) {
   if constexpr (scan::fits_v<Init>) {
     const nvtx_range range("exclusive_scan_by_key");
-    scan::by_key<Init>(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
-                       {true, true, init});
+    scan::by_key(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
+                 scan::exclusive_from(init));
   } else {
     th::cuda_cub::exclusive_scan_by_key(policy, first, last, in, out, init, equal, op);
   }

@@ -85,6 +85,16 @@ PPRIM_DEVICE void for_each_in_batches(int count, Fetch fetch, Use use) {
   }
 }
 
+/// For all threads of the grid: shares out the indices from `begin` to `end`.
+template <int Threads, class Visit>
+PPRIM_DEVICE void for_each_in_grid(std::size_t begin, std::size_t end, Visit visit) {
+  const std::size_t stride = std::size_t{Threads} * hw::grid_blocks();
+  for (std::size_t index = begin + std::size_t{Threads} * hw::block_index() + hw::thread_index(); index < end;
+       index += stride) {
+    visit(index);
+  }
+}
+
 /// Hands thread 0's ticket to all threads. `slots` is two words of shared memory, used in turn, so that one
 /// barrier is enough. The draw can come early, to hide its round trip.
 class ticket_taker {

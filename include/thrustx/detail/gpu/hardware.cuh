@@ -32,6 +32,13 @@ PPRIM_DEVICE std::byte* shared_memory() {
   return pprim_shared_memory;
 }
 
+/// An object in global memory that is loaded with the kernels, as zeros. Each object file may have its own.
+template <class T>
+PPRIM_DEVICE T& static_object() {
+  static T object;
+  return object;
+}
+
 /// Tells the compiler that `pointer` is not into shared or local memory.
 PPRIM_DEVICE void assume_global([[maybe_unused]] const void* pointer) {
 #if PPRIM_ARCH
@@ -54,7 +61,6 @@ inline constexpr u32 all_lanes = ~0U;
 
 PPRIM_DEVICE u32 shuffle(u32 word, int lane) { return __shfl_sync(all_lanes, word, lane); }
 PPRIM_DEVICE u32 shuffle_up(u32 word, int lanes) { return __shfl_up_sync(all_lanes, word, lanes); }
-PPRIM_DEVICE u32 shuffle_down(u32 word, int lanes) { return __shfl_down_sync(all_lanes, word, lanes); }
 PPRIM_DEVICE u32 ballot(bool mine) { return __ballot_sync(all_lanes, static_cast<int>(mine)); }
 
 /// The lanes whose `word` has the same low `Bits` bits as this lane's.

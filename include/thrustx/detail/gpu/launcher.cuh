@@ -1,8 +1,8 @@
 // Starts kernels, and knows how many of their blocks a device holds.
 #pragma once
 
+#include <thrustx/detail/gpu/arithmetic.cuh>
 #include <thrustx/detail/gpu/device.hpp>
-#include <thrustx/detail/gpu/hardware.cuh>
 
 #include <atomic>
 #include <vector>
@@ -71,6 +71,10 @@ inline loaded_kernel& load_kernel(registry<loaded_kernel>& by_context, const voi
 template <class Kernel>
 class launcher {
  public:
+  /// For a kernel that a call does not need. In a `std::optional`, GCC would warn users of uninitialized use.
+  launcher() = default;
+  explicit operator bool() const { return loaded_ != nullptr; }
+
   // Each shared library, and even each object file, may have its own copy of the kernel. Launches go to the
   // copy that the record was made for, since only that one has been granted its shared memory.
   PPRIM_HIDDEN explicit launcher(const device_info& device) {
@@ -83,6 +87,12 @@ class launcher {
 
   /// How many blocks the whole device holds at once; at least 1.
   int resident_blocks(std::size_t shared_bytes) const { return loaded_->resident_blocks(shared_bytes); }
+
+  /// A thread for each of so many things, as far as the device holds them. For a kernel without shared
+  /// memory.
+  int blocks_for(std::size_t things) const {
+    return static_cast<int>(lesser<std::size_t>(divide_up(things, Kernel::threads), resident_blocks(0)));
+  }
 
   void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
     check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, false),

@@ -4,6 +4,7 @@
 // fixed groups. So the order of additions never depends on timing, and no chain of waits forms.
 #pragma once
 
+#include <thrustx/detail/gpu/claims.cuh>
 #include <thrustx/detail/memory/scratch_lease.hpp>
 #include <thrustx/detail/scan/carry.cuh>
 #include <thrustx/detail/scan/tuning.cuh>
@@ -11,14 +12,15 @@
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-/// A word holds the call's epoch, the carry's state and 32 bits of its sum, so it needs no clearing and no
-/// fence.
-template <class Sum>
+/// A word holds the call's epoch, the carry's state and 32 bits of its sum, so it needs no clearing or fence.
+template <class Carry>
 class board {
-  static constexpr bool sum_in_words = sizeof(Sum) <= tuning::largest_tagged_sum_bytes;
-  static constexpr int words_per_tile = sum_in_words ? words_of<Sum>::count : 1;
+  using sum_type = typename Carry::sum_type;
+  static constexpr bool sum_in_words = sizeof(sum_type) <= tuning::largest_tagged_sum_bytes;
+  static constexpr int words_per_tile = sum_in_words ? words_of<sum_type>::count : 1;
 
-  static constexpr int claims = tuning::threads<u8>;  // words at the start: a short scan has no more tiles
+  static constexpr int claim_words =
+      tuning::threads<u8>;  // words at the start: a short scan has no more tiles
 
  public:
   /// The words of one tile, as they were last seen.
@@ -27,33 +29,31 @@ class board {
   };
 
   static scratch_need need(std::size_t tiles) {
-    return {1, claims + round_up(tiles, tuning::tiles_per_group) * words_per_tile,
-            sum_in_words ? 0 : tiles * sizeof(Sum)};
+    return {1, claim_words + round_up(tiles, tuning::tiles_per_group) * words_per_tile,
+            sum_in_words ? 0 : tiles * sizeof(sum_type)};
   }
 
   explicit board(const scratch_lease& lease)
       : words_(lease.tagged_words()),
-        wide_sums_(reinterpret_cast<Sum*>(lease.bytes())),
+        wide_sums_(reinterpret_cast<sum_type*>(lease.bytes())),
         epoch_(lease.epoch()) {}
 
   /// For one thread.
-  PPRIM_DEVICE void post(u32 tile, const carry<Sum>& total) const {
-    const u64 tag = u64{epoch_ << carry<Sum>::state_bits | total.state} << 32;
+  PPRIM_DEVICE void post(u32 tile, const Carry& total) const {
+    const u64 tag = u64{epoch_ << Carry::state_bits | total.state} << 32;
     if constexpr (sum_in_words) {
-      const words_of<Sum> sum(total.sum);
+      const words_of<sum_type> sum(total.sum);
       PPRIM_UNROLL()
       for (int i = 0; i < words_per_tile; ++i) hw::post(word_at(tile, i), tag | sum.word[i]);
     } else {
-      memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(Sum));
+      memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(sum_type));
       hw::fence();
       hw::post(word_at(tile, 0), tag);
     }
   }
 
-  /// For one thread: whether it is the first of the call to ask for this tile.
-  [[nodiscard]] PPRIM_DEVICE bool claim(u32 tile) const {
-    const u64 tag = u64{epoch_} << (32 + carry<Sum>::state_bits);
-    return hw::atomic_exchange(words_ + tile, tag) != tag;
+  [[nodiscard]] PPRIM_DEVICE claims tiles() const {
+    return {words_, u64{epoch_} << (32 + Carry::state_bits)};
   }
 
   [[nodiscard]] PPRIM_DEVICE entry look(u32 tile) const {
@@ -66,26 +66,27 @@ class board {
   [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
     bool posted = true;
     PPRIM_UNROLL()
-    for (const u64 word : seen.word) posted &= word >> (32 + carry<Sum>::state_bits) == epoch_;
+    for (const u64 word : seen.word) posted &= word >> (32 + Carry::state_bits) == epoch_;
     return posted;
   }
 
   /// The tile's carry. If it was not yet in `seen`, this waits for it.
-  [[nodiscard]] PPRIM_DEVICE carry<Sum> await(u32 tile, entry seen) const {
+  [[nodiscard]] PPRIM_DEVICE Carry await(u32 tile, entry seen) const {
     while (!is_posted(seen)) {
       hw::spin();
       seen = look(tile);
     }
-    carry<Sum> total;
-    total.state = static_cast<u32>(seen.word[0] >> 32) & low_bits(carry<Sum>::state_bits);
+    Carry total;
+    total.state =
+        Carry::may_cut ? static_cast<u32>(seen.word[0] >> 32) & low_bits(Carry::state_bits) : Carry::filled;
     if constexpr (sum_in_words) {
-      words_of<Sum> sum;
+      words_of<sum_type> sum;
       PPRIM_UNROLL()
       for (int i = 0; i < words_per_tile; ++i) sum.word[i] = static_cast<u32>(seen.word[i]);
       sum.copy_to(total.sum);
     } else {
       hw::fence();
-      memcpy(static_cast<void*>(&total.sum), static_cast<const void*>(wide_sums_ + tile), sizeof(Sum));
+      memcpy(static_cast<void*>(&total.sum), static_cast<const void*>(wide_sums_ + tile), sizeof(sum_type));
     }
     return total;
   }
@@ -94,20 +95,20 @@ class board {
   // A group's first words lie together, then its second ones, so that a warp reads whole lines.
   [[nodiscard]] PPRIM_DEVICE u64* word_at(u32 tile, int word) const {
     constexpr u32 group = tuning::tiles_per_group;
-    return words_ + claims + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
+    return words_ + claim_words + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
   }
 
   u64* words_;
-  Sum* wide_sums_;
+  sum_type* wide_sums_;
   u32 epoch_;
 };
 
 /// One block's progress through the board. All its threads hold the same.
-template <class Sum, int Warps>
+template <class Carry, int Warps>
 class board_reader {
   // Two groups for each warp let one round trip cover the tiles that all other blocks drew meanwhile.
   static constexpr int groups_per_warp =
-      sizeof(Sum) <= tuning::largest_tagged_sum_bytes && Warps <= 8 ? 2 : 1;
+      sizeof(Carry::sum) <= tuning::largest_tagged_sum_bytes && Warps <= 8 ? 2 : 1;
 
  public:
   static constexpr int groups_per_round = Warps * groups_per_warp;
@@ -115,9 +116,9 @@ class board_reader {
   /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
   /// for `groups_per_round` carries; a block barrier must lie between two calls.
   template <class Op>
-  PPRIM_DEVICE carry<Sum> before(u32 tile, const board<Sum>& posted, Op& op, carry<Sum>* groups) {
+  PPRIM_DEVICE Carry before(u32 tile, const board<Carry>& posted, Op& op, Carry* groups) {
     for (;;) {
-      typename board<Sum>::entry seen[groups_per_warp] = {};
+      typename board<Carry>::entry seen[groups_per_warp] = {};
       PPRIM_UNROLL()
       for (int turn = 0; turn < groups_per_warp; ++turn) {
         if (tile_of(turn) < tile) seen[turn] = posted.look(tile_of(turn));
@@ -125,7 +126,7 @@ class board_reader {
       PPRIM_UNROLL()
       for (int turn = 0; turn < groups_per_warp; ++turn) {
         if (tile_of(turn) - lane_index() >= tile) break;
-        carry<Sum> mine;
+        Carry mine;
         if (tile_of(turn) < tile) mine = posted.await(tile_of(turn), seen[turn]);
         mine = join_lanes(op, mine);
         if (lane_index() == warp_size - 1) groups[turn * Warps + warp_index()] = mine;
@@ -133,7 +134,7 @@ class board_reader {
       hw::sync_block();
       const int whole =
           static_cast<int>(lesser<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
-      joined_ = join_all(op, joined_, groups, whole);
+      joined_ = join_all<groups_per_round>(op, joined_, groups, whole);
       joined_tiles_ += whole * tuning::tiles_per_group;
       if (joined_tiles_ == tile) return joined_;
       if (whole < groups_per_round) return scan::join(op, joined_, groups[whole]);
@@ -146,7 +147,7 @@ class board_reader {
     return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
   }
 
-  carry<Sum> joined_;
+  Carry joined_;
   u32 joined_tiles_ = 0;  // whole groups only
 };
 

@@ -14,7 +14,7 @@ namespace scan {
 template <class Extent, class In, class Flags, class Out, class Count>
 struct compaction {
   using item = value_of<In>;
-  using sum = u64;
+  using carry = scan::carry<u64, false>;
   static constexpr int most_per_thread = 32;  // a thread's flags fit one word
   static constexpr int notes = 1;             // how many items the slice keeps
   static constexpr bool reports_total = true;
@@ -34,7 +34,7 @@ struct compaction {
     if constexpr (is_plain_pointer_v<In>) detail::prefetch(in + next.first, next.count);
   }
 
-  PPRIM_DEVICE carry<u64> digest(const slice& mine) {
+  PPRIM_DEVICE carry digest(const slice& mine) {
     item* const staged = items(mine);
     u32 column = 0;
     for_each_loaded<sizeof(value_of<Flags>)>(
@@ -55,17 +55,17 @@ struct compaction {
       kept += count_bits(keepers);
     }
     if (lane_index() == 0) mine.notes[0] = kept;
-    return {static_cast<u64>(kept), carry<u64>::filled};
+    return {static_cast<u64>(kept), carry::filled};
   }
 
-  PPRIM_DEVICE void store(const slice& mine, const carry<u64>& before) {
+  PPRIM_DEVICE void store(const slice& mine, const carry& before) {
     const item* const staged = items(mine);
     const auto kept = static_cast<int>(mine.notes[0]);
     PPRIM_UNROLL(sizeof(item) <= 16 ? 4 : 1)
     for (int i = lane_index(); i < kept; i += warp_size) out[before.sum + i] = staged[i];
   }
 
-  PPRIM_DEVICE void report(const carry<u64>& total) { count[0] = total.sum; }
+  PPRIM_DEVICE void report(const carry& total) { count[0] = total.sum; }
 
  private:
   PPRIM_DEVICE static item* items(const slice& mine) {

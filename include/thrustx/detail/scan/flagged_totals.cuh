@@ -36,11 +36,11 @@ struct numbered_items {
   }
 };
 
-template <class Sum, class Flags, class Out>
+template <class Sum, class Flags, class Out, class Init>
 struct write_numbered_totals {
   Flags flags;
   Out out;
-  Sum init;
+  start<Sum, Init> seed;
 
   template <class Segments>
   PPRIM_DEVICE static void open(Segments& /*segments*/) {}
@@ -51,7 +51,7 @@ struct write_numbered_totals {
       const std::size_t next = mine.first() + item + 1;
       if (next < mine.whole.items.length && !static_cast<bool>(detail::read(flags, next))) continue;
       const numbered<Sum> total = results.at(item);
-      out[total.heads - 1] = scan::add<Sum>(results.op.op, init, total.sum);
+      out[total.heads - 1] = scan::add<Sum>(results.op.op, seed.init(), total.sum);
     }
   }
 };

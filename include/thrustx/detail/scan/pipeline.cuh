@@ -4,7 +4,7 @@
 // posts the carry. It stores the tile only after it has digested the next one, and by then the carries before
 // it have long been posted. What digesting and storing mean is up to a job:
 //
-//   item, sum            what a tile holds, and what is carried from tile to tile
+//   item, carry          what a tile holds, and what is carried from tile to tile
 //   op                   adds two sums
 //   most_per_thread      the most items that a thread can digest
 //   notes                words of shared memory for each slice
@@ -13,8 +13,7 @@
 //   digest(slice)        each warp that has items: returns the slice's carry in the last lane
 //   store(slice, carry)  each such warp, with the carry of all items before
 //   reports_total        whether one thread gets report(carry of all items), after all blocks have opened
-//   can_be_short         whether `short_scan` takes few items. The kernel picks it, as the length may be
-//   known only here.
+//   can_be_short         whether `short_scan` takes few items; picked here, where the length is known
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>
@@ -27,17 +26,17 @@ namespace scan {
 template <class Job>
 struct pipeline {
   using item = typename Job::item;
-  using sum = typename Job::sum;
+  using carry = typename Job::carry;
   static constexpr int threads = tuning::threads<item>;
   static constexpr int min_blocks = sizeof(item) <= 16 ? tuning::blocks_per_multiprocessor : 1;
   static constexpr int warps = threads / warp_size;
   static constexpr int stages = tuning::stages;
-  using reader = board_reader<sum, warps>;
+  using reader = board_reader<carry, warps>;
 
   // The stages' items follow this in shared memory.
   struct alignas(128) ledger {
-    carry<sum> slice_carries[stages][warps];
-    carry<sum> groups[reader::groups_per_round];
+    carry slice_carries[stages][warps];
+    carry groups[reader::groups_per_round];
     hw::copy_barrier landed[stages];
     u32 tickets[stages];
     u32 notes[stages][warps][Job::notes];
@@ -50,7 +49,7 @@ struct pipeline {
     std::size_t length;
     tile_cut cut;
   } expected;  // spares the divisions where the host knows the length
-  board<sum> posted;
+  board<carry> posted;
   u32* next_ticket;  // null if the call has one block and at most one tile
 
   static tiling<item, threads> shape_on(const device_info& device) {
@@ -67,26 +66,32 @@ struct pipeline {
             device.multiprocessors};
   }
 
-  static constexpr int short_tile = threads * tuning::short_rows;
+  static constexpr int short_tile = threads * tuning::short_items_per_thread;
 
   static std::size_t most_short_items_on(const device_info& device) {
-    return Job::can_be_short ? lesser(device.multiprocessors, threads) * short_tile : 0;
+    return Job::can_be_short
+               ? lesser(device.multiprocessors * tuning::short_tiles_per_multiprocessor(Job::carry::may_cut),
+                        threads) *
+                     short_tile
+               : 0;
   }
 
-  /// Without tails to find, one tile of the ring is about as fast as several short ones, and needs no
-  /// scratch.
+  /// Where it is as fast, a lone tile of the ring has the advantage that it needs no scratch.
   PPRIM_HOST_DEVICE static bool is_short(std::size_t length, std::size_t most_short,
                                          const tiling<item, threads>& shape) {
     if constexpr (Job::can_be_short) {
-      return length <= short_tile ||
-             (length <= most_short &&
-              (Job::has_tails || length > static_cast<std::size_t>(shape.largest_tile())));
+      const std::size_t lone =
+          Job::has_tails ? 0 : lesser(shape.largest_tile(), tuning::most_items_of_lone_tile);
+      return length <= short_tile || (length <= most_short && length > lone);
     } else {
       return false;
     }
   }
 
-  [[nodiscard]] std::size_t shared_bytes() const { return sizeof(ledger) + stages * shape.stage_bytes(); }
+  [[nodiscard]] std::size_t shared_bytes() const {
+    return sizeof(ledger) + greater<std::size_t>(stages * shape.stage_bytes(),
+                                                 Job::can_be_short ? short_tile * sizeof(item) : 0);
+  }
 
   PPRIM_DEVICE void operator()() {
     const bool leads = hw::thread_index() == 0;
@@ -95,7 +100,8 @@ struct pipeline {
 
     if constexpr (Job::can_be_short) {
       if (is_short(items.length, most_short_items, shape))
-        return short_scan<Job, threads>::run(job, items, posted, slice_carries(0), shared().groups);
+        return short_scan<Job, threads>{job, items, posted, slice_carries(0), shared().groups, stage(0)}
+            .run();
     }
 
     // Fill all stages but one.
@@ -127,20 +133,21 @@ struct pipeline {
       // Digest the tile that lands, and post its carry.
       if (ticket < tiles) {
         const slice landing = slice_at(items, per_thread, ticket, turn);
-        const carry<sum> total = landing.count > 0 ? job.digest(landing) : carry<sum>{};
-        if (lane_index() == warp_size - 1) slice_carries(turn)[warp_index()] = total;
-        hw::sync_block();
-        if (hw::thread_index() == threads - 1 && next_ticket != nullptr) {
-          posted.post(ticket, join_all(job.op, carry<sum>{}, slice_carries(turn), warps));
+        if (landing.count > 0) {
+          const carry total = job.digest(landing);
+          if (lane_index() == warp_size - 1) slice_carries(turn)[warp_index()] = total;
         }
+        hw::sync_block();
+        // Nobody needs the last tile's carry, but for a report.
+        if (landing.is_last() && (Job::reports_total || ticket + 1 < tiles))
+          hand_on(ticket, join_slices(turn, warp_index() + 1));
       }
 
       // Store the tile before it.
       if (turn > 0) {
-        const carry<sum> in_tile = join_all(job.op, carry<sum>{}, slice_carries(turn - 1), warp_index());
-        const carry<sum> before =
-            held == 0 ? carry<sum>{} : progress.before(held, posted, job.op, shared().groups);
         const slice leaving = slice_at(items, per_thread, held, turn - 1);
+        const carry in_tile = join_slices(turn - 1, leaving.count > 0 ? warp_index() : 0);
+        const carry before = held == 0 ? carry{} : progress.before(held, posted, job.op, shared().groups);
         if (leaving.count > 0) job.store(leaving, scan::join(job.op, before, in_tile));
       }
       if (ticket >= tiles) return leave(ticket, tiles, progress);
@@ -156,14 +163,31 @@ struct pipeline {
 
  private:
   PPRIM_DEVICE static ledger& shared() { return *reinterpret_cast<ledger*>(hw::shared_memory()); }
-  PPRIM_DEVICE static carry<sum>* slice_carries(u32 turn) { return shared().slice_carries[turn % stages]; }
+  PPRIM_DEVICE static carry* slice_carries(u32 turn) { return shared().slice_carries[turn % stages]; }
+
+  [[nodiscard]] PPRIM_DEVICE std::byte* stage(u32 turn) const {
+    return hw::shared_memory() + sizeof(ledger) + turn % stages * shape.stage_bytes();
+  }
+
+  PPRIM_DEVICE carry join_slices(u32 turn, int count) {
+    return join_all<warps>(job.op, carry{}, slice_carries(turn), count);
+  }
+
+  // For one warp. A lone tile has no board, and reports at once.
+  PPRIM_DEVICE void hand_on(u32 ticket, const carry& total) {
+    if (lane_index() != 0) return;
+    if constexpr (Job::reports_total) {
+      if (next_ticket == nullptr) return job.report(total);
+    }
+    posted.post(ticket, total);
+  }
 
   [[nodiscard]] PPRIM_DEVICE tile tile_at(const walk& items, int per_thread, u32 ticket, u32 turn) const {
     const std::size_t first = std::size_t{ticket} * (per_thread * threads);
     return {items,
             first,
             count_from(first, items.length, per_thread * threads),
-            hw::shared_memory() + sizeof(ledger) + turn % stages * shape.stage_bytes(),
+            stage(turn),
             shared().landed + turn % stages,
             turn / stages};
   }
@@ -180,10 +204,9 @@ struct pipeline {
     if (ticket != tiles + hw::grid_blocks() - 1) return;
     if (hw::thread_index() == 0 && next_ticket != nullptr) hw::post(next_ticket, 0U);
     if constexpr (Job::reports_total) {
+      if (next_ticket == nullptr && tiles > 0) return;
       hw::sync_block();
-      const carry<sum> total = next_ticket != nullptr
-                                   ? progress.before(tiles, posted, job.op, shared().groups)
-                                   : join_all(job.op, carry<sum>{}, slice_carries(0), tiles == 0 ? 0 : warps);
+      const carry total = tiles == 0 ? carry{} : progress.before(tiles, posted, job.op, shared().groups);
       if (hw::thread_index() == 0) job.report(total);
     }
   }

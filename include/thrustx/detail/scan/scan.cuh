@@ -30,7 +30,7 @@ struct tile_plan {
                            ? divide_up(longest_short, kernel::short_tile)
                            : 1;
     const std::size_t tiles = greater(shape.most_tiles(most_items), most_short_tiles);
-    if (tiles > 1) need = board<typename Job::sum>::need(tiles);
+    if (tiles > 1) need = board<typename Job::carry>::need(tiles);
   }
 };
 
@@ -47,7 +47,7 @@ void run(const call_context& call, const Job& job, std::size_t work) {
                              plan.shape,
                              plan.most_short_items,
                              {work, plan.shape.cut_of(work)},
-                             board<typename Job::sum>(lease),
+                             board<typename Job::carry>(lease),
                              plan.need.counters > 0 ? lease.counters() : nullptr};
   const int resident = lesser(launch.resident_blocks(kernel.shared_bytes()),
                               call.device.multiprocessors * tuning::blocks_per_multiprocessor);
@@ -62,23 +62,23 @@ void run(const call_context& call, const Job& job, std::size_t work) {
   lease.finish();
 }
 
-template <class Sum, class Segments, class In, class Out, class Op>
+template <class Sum, class Init, class Segments, class In, class Out, class Op>
 void within(const call_context& call, const Segments& segments, In in, Out out, Op op,
-            const start<Sum>& seed) {
+            const start<Sum, Init>& seed) {
   using job = running_sums<Sum, Segments, decltype(detail::unwrap_input(in)),
-                           write_items<decltype(detail::unwrap(out))>, Op>;
+                           write_items<decltype(detail::unwrap(out))>, Op, Init>;
   scan::run(call, job{segments, {detail::unwrap_input(in)}, {detail::unwrap(out)}, op, seed},
             segments.most_items());
 }
 
-template <class Sum, class In, class Out, class Op>
-void whole(const call_context& call, std::size_t n, In in, Out out, Op op, const start<Sum>& seed) {
+template <class Sum, class Init, class In, class Out, class Op>
+void whole(const call_context& call, std::size_t n, In in, Out out, Op op, const start<Sum, Init>& seed) {
   scan::within(call, one_segment<layout::whole, false>{{}, {n}, false}, in, out, op, seed);
 }
 
-template <class Sum, class Keys, class Equal, class In, class Out, class Op>
+template <class Sum, class Init, class Keys, class Equal, class In, class Out, class Op>
 void by_key(const call_context& call, std::size_t n, Keys keys, Equal equal, In in, Out out, Op op,
-            const start<Sum>& seed) {
+            const start<Sum, Init>& seed) {
   scan::within(
       call, key_runs<decltype(detail::unwrap_input(keys)), Equal>{{}, n, detail::unwrap_input(keys), equal},
       in, out, op, seed);

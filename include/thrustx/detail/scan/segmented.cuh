@@ -32,20 +32,22 @@ auto segments_of(const layout::backward<Layout>& reversed, bool backward) {
   return scan::segments_of(reversed.forward, !backward);
 }
 
-template <class Sum, class Layout, class In, class Out, class Op>
-void reduce(const call_context& call, const Layout& layout, In in, Out results, const Sum& init, Op op) {
+template <class Sum, class Init, class Layout, class In, class Out, class Op>
+void reduce(const call_context& call, const Layout& layout, In in, Out results, const start<Sum, Init>& seed,
+            Op op) {
   const auto segments = scan::segments_of(layout, false);
-  using job = running_sums<Sum, std::remove_const_t<decltype(segments)>, In, write_totals<Out, Sum>, Op>;
-  scan::run(call, job{segments, {in}, {results, init}, op, {}},
+  using job =
+      running_sums<Sum, std::remove_const_t<decltype(segments)>, In, write_totals<Out, Sum, Init>, Op>;
+  scan::run(call, job{segments, {in}, {results, seed}, op, {}},
             greater(segments.most_items(), layout.segments()));
 }
 
-template <class Sum, class Flags, class Extent, class In, class Out, class Op>
+template <class Sum, class Init, class Flags, class Extent, class In, class Out, class Op>
 void reduce(const call_context& call, const layout::head_flags<Flags, Extent>& heads, In in, Out results,
-            const Sum& init, Op op) {
+            const start<Sum, Init>& seed, Op op) {
   using job = running_sums<numbered<Sum>, one_segment<Extent, false>, numbered_items<Sum, Flags, In>,
-                           write_numbered_totals<Sum, Flags, Out>, numbered_op<Op>>;
-  scan::run(call, job{{{}, heads.extent, false}, {{heads.flags, in}}, {heads.flags, results, init}, {op}, {}},
+                           write_numbered_totals<Sum, Flags, Out, Init>, numbered_op<Op>>;
+  scan::run(call, job{{{}, heads.extent, false}, {{heads.flags, in}}, {heads.flags, results, seed}, {op}, {}},
             heads.extent.array_size());
 }
 
@@ -60,7 +62,7 @@ void compact(const call_context& call, const Extent& extent, In in, Flags flags,
 template <class Item, class Sum>
 struct neediest_job {
   using item = Item;
-  using sum = Sum;
+  using carry = scan::carry<Sum, true>;
   static constexpr bool has_tails = true;
   static constexpr bool can_be_short = sizeof(Sum) <= tuning::largest_short_item_bytes;
   static constexpr int most_per_thread = warp_size;

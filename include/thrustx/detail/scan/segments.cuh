@@ -22,7 +22,6 @@ struct gapless {
 
   PPRIM_DEVICE static bool is_dense() { return true; }
   PPRIM_DEVICE static bool covers(const slice& /*mine*/, int /*item*/) { return true; }
-  PPRIM_DEVICE static void request(const tile& /*next*/) {}
 
   PPRIM_DEVICE static auto positions(const slice& mine) {
     const walk& items = mine.whole.items;
@@ -87,10 +86,6 @@ struct key_runs : gapless {
 
   [[nodiscard]] std::size_t most_items() const { return length; }
   [[nodiscard]] PPRIM_DEVICE walk open() const { return walk::over(0, length, false); }
-
-  PPRIM_DEVICE void request([[maybe_unused]] const tile& next) const {
-    if constexpr (is_plain_pointer_v<Keys>) detail::prefetch(keys + next.first, next.count);
-  }
 
   struct neighbours {
     value_of<Keys> key;

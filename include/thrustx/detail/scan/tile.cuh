@@ -41,6 +41,7 @@ struct slice {
   u32* notes;  // shared, the warp's own until it has stored the slice
 
   [[nodiscard]] PPRIM_DEVICE std::size_t first() const { return whole.first + offset; }
+  [[nodiscard]] PPRIM_DEVICE bool is_last() const { return count > 0 && offset + count == whole.count; }
 };
 
 struct tile_cut {

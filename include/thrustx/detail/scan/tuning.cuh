@@ -21,8 +21,12 @@ inline constexpr std::size_t largest_item_bytes = 896;
 /// Where shared memory allows, a tile has this many items, which keeps the posted sums below 1% of the data.
 inline constexpr int fewest_items_per_tile = 128;
 
-/// A short scan gives each warp this many rows of 32 items, and each multiprocessor at most one tile.
-inline constexpr int short_rows = 4;
+/// A short scan gives each thread this many items, and each multiprocessor at most this many tiles.
+inline constexpr int short_items_per_thread = 4;
+constexpr int short_tiles_per_multiprocessor(bool has_tails) { return has_tails ? 2 : 1; }
+
+/// Without tails to find, one tile of the ring is as fast as several short ones, up to this many items.
+inline constexpr int most_items_of_lone_tile = 8192;
 
 inline constexpr std::size_t largest_short_item_bytes = 16;
 

@@ -242,7 +242,8 @@ class block_sort {
     const int digits = lesser(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
     const u32 affordable =
         held.count * (is_exact ? digits * tuning::comparisons_per_digit : tuning::most_inexact_comparisons);
-    if (sum_of_first(head().comparisons, warps) > affordable) return false;
+    if (sum_of_first(head().comparisons, warps) > greater(affordable, tuning::always_affordable_comparisons))
+      return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());
     PPRIM_UNROLL(1)

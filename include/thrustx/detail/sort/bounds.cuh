@@ -18,13 +18,11 @@ struct bounds_kernel {
   u64* ends;
 
   PPRIM_DEVICE void operator()() {
-    const std::size_t stride = std::size_t{threads} * hw::grid_blocks();
-    for (std::size_t i = std::size_t{threads} * hw::block_index() + hw::thread_index(); i < layout.segments();
-         i += stride) {
+    for_each_in_grid<threads>(0, layout.segments(), [&](std::size_t i) {
       const layout::range range = layout.at(i);
       begins[i] = range.begin;
       ends[i] = range.end;
-    }
+    });
   }
 };
 
@@ -57,9 +55,7 @@ struct bounds_in_scratch {
 
   void launch(const call_context& call) const {
     const auto writer = load(call.device);
-    const std::size_t blocks =
-        lesser<std::size_t>(divide_up(list.segments, kernel.threads), writer.resident_blocks(0));
-    writer.launch(kernel, static_cast<int>(blocks), 0, call.stream);
+    writer.launch(kernel, writer.blocks_for(list.segments), 0, call.stream);
   }
 };
 

@@ -26,14 +26,19 @@ struct digit_order {
   template <class Groups>
   PPRIM_DEVICE const u16* operator()(ordered least, ordered greatest, const Groups& groups) {
     ordered differing = 0;
+    bool descends = false;
     PPRIM_UNROLL(2)
     for (int item = hw::thread_index(); item < count; item += Threads) {
       differing |= key_of(item) ^ key_of(0);
+      descends |= key_of(item) < key_of(greater(item - 1, 0));
       order[item] = static_cast<u16>(item);
     }
+    if (!hw::sync_block_any(descends)) {
+      hw::mark("sort.block.sorted_already");
+      return order;
+    }
     differing = block_union<Threads>(differing, per_warp[0]);
-    hw::mark(differing == 0 ? "sort.block.all_equal" : "sort.block.by_digits");
-    if (differing == 0) return order;
+    hw::mark("sort.block.by_digits");
 
     // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
     const ordered constant_low = bits_below<ordered>(lowest_bit(differing));

@@ -6,9 +6,8 @@
 #include <thrustx/detail/sort/finish.cuh>
 #include <thrustx/detail/sort/footprint.cuh>
 #include <thrustx/detail/sort/plan.cuh>
+#include <thrustx/detail/sort/slices.cuh>
 #include <thrustx/detail/sort/survey.cuh>
-
-#include <optional>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -18,6 +17,7 @@ template <class Types>
 struct sort_call {
   const device_info& device;
   cudaStream_t stream;
+  bool is_awaited;
   segment_list list;
   typename Types::codec codec;
   pairs<Types> home;
@@ -33,6 +33,9 @@ class big_sort {
   using codec = typename Types::codec;
 
  public:
+  big_sort() = default;
+  explicit operator bool() const { return static_cast<bool>(plan_); }
+
   explicit big_sort(const device_info& device)
       : plan_(device), survey_(device), passes_(device), finish_(device) {}
 
@@ -105,11 +108,22 @@ class array_engine {
   static constexpr bool is_segmented = false;
 
   array_engine(const device_info& device, const segment_list& list, const footprint<Types>& scratch) {
-    if (scratch.most_big == 0 || list.is_on_device()) one_launch_.emplace(device);
-    if (scratch.most_big > 0) big_.emplace(device);
+    // Whether or not this call waits, so that it leaves the next one warm.
+    if (!list.is_on_device() && list.longest <= slices_kernel<Types>::longest_on(device))
+      slices_ = launcher<slices_kernel<Types>>(device);
+    if (scratch.most_big == 0 || list.is_on_device()) one_launch_ = launcher<one_launch<Types>>(device);
+    if (scratch.most_big > 0) big_ = big_sort<Types>(device);
   }
 
-  void launch(const sort_call<Types>& call) const {
+  void launch(const sort_call<Types>& call) {
+    // Slices shorten the wait, but take more of the card, which other streams might use.
+    if (slices_ && call.is_awaited) claims_ = slice_claims::take();
+    if (claims_) {
+      const slicing cut = slices_kernel<Types>::cut_of(call.device, static_cast<int>(call.list.longest));
+      const slices_kernel<Types> kernel{call.home, call.codec, cut, claims_};
+      return slices_.launch(kernel, cut.slices(), kernel.shared_bytes(), call.stream);
+    }
+
     const footprint<Types>& scratch = call.scratch;
     if (one_launch_) {
       const one_launch<Types> kernel{call.list,
@@ -124,14 +138,21 @@ class array_engine {
       const auto length = static_cast<u32>(lesser<std::size_t>(call.list.longest, scratch.limits.one_launch));
       const int blocks =
           scratch.deals ? lesser(scratch.limits.deal_of(length).tiles, scratch.limits.multiprocessors) : 1;
-      one_launch_->launch(kernel, blocks, kernel.shared_bytes(), call.stream);
+      one_launch_.launch(kernel, blocks, kernel.shared_bytes(), call.stream);
     }
-    if (big_) big_->launch(call, true);
+    if (big_) big_.launch(call, true);
+  }
+
+  /// After the call's wait, if it has one.
+  void finish() const {
+    if (claims_) claims_.give_back();
   }
 
  private:
-  std::optional<launcher<one_launch<Types>>> one_launch_;
-  std::optional<big_sort<Types>> big_;
+  launcher<slices_kernel<Types>> slices_;
+  slice_claims claims_;
+  launcher<one_launch<Types>> one_launch_;
+  big_sort<Types> big_;
 };
 
 /// Sorts each segment of a list.
@@ -144,7 +165,7 @@ class segments_engine {
 
   segments_engine(const device_info& device, const segment_list& /*list*/, const footprint<Types>& scratch)
       : overlap_(device), short_(device) {
-    if (scratch.most_big > 0) big_.emplace(device);
+    if (scratch.most_big > 0) big_ = big_sort<Types>(device);
   }
 
   void launch(const sort_call<Types>& call) const {
@@ -153,9 +174,7 @@ class segments_engine {
     check(cudaMemsetAsync(scratch.head, 0, sizeof(*scratch.head), call.stream),
           "pprim: clearing scratch memory");
     if (list.is_on_device()) {
-      const std::size_t blocks = lesser<std::size_t>(divide_up(list.segments, overlap_kernel<Types>::threads),
-                                                     overlap_.resident_blocks(0));
-      overlap_.launch({list, &scratch.head->segments}, static_cast<int>(blocks), 0, call.stream);
+      overlap_.launch({list, &scratch.head->segments}, overlap_.blocks_for(list.segments), 0, call.stream);
     }
 
     short_kernel kernel{list,
@@ -176,13 +195,15 @@ class segments_engine {
     short_.launch_early(kernel,
                         static_cast<int>(lesser(divide_up(list.array_size, kernel.stretch), resident)),
                         shared_bytes, call.stream);
-    if (big_) big_->launch(call, false);
+    if (big_) big_.launch(call, false);
   }
+
+  static void finish() {}
 
  private:
   launcher<overlap_kernel<Types>> overlap_;
   launcher<short_kernel> short_;
-  std::optional<big_sort<Types>> big_;
+  big_sort<Types> big_;
 };
 
 }  // namespace sort

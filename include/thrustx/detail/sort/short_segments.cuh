@@ -30,11 +30,9 @@ struct overlap_kernel {
   segments_head* head;
 
   PPRIM_DEVICE void operator()() const {
-    const std::size_t stride = std::size_t{threads} * hw::grid_blocks();
-    for (std::size_t i = std::size_t{threads} * hw::block_index() + hw::thread_index() + 1; i < list.segments;
-         i += stride) {
+    for_each_in_grid<threads>(1, list.segments, [&](std::size_t i) {
       if (list.at(i).begin < list.at(i - 1).end) hw::post(&head->overlap, 1U);
-    }
+    });
   }
 };
 
@@ -55,7 +53,8 @@ struct packed_segments {
     moves[segment] = range.begin - start;
   }
 
-  [[nodiscard]] PPRIM_DEVICE std::size_t position(u32 item) const { return moves[map.find(item)] + item; }
+  [[nodiscard]] PPRIM_DEVICE std::size_t move_of(u32 item) const { return moves[map.find(item)]; }
+  [[nodiscard]] PPRIM_DEVICE std::size_t position(u32 item) const { return move_of(item) + item; }
   [[nodiscard]] PPRIM_DEVICE int groups() const { return segment_count; }
   [[nodiscard]] PPRIM_DEVICE u32 number_of(u32 item) const { return map.find(item); }
 
@@ -207,14 +206,19 @@ struct short_segments_kernel {
     hw::mark("sort.short_segments");
     const auto& packed = head().packed;
     const sorter block(codec, room, header_end);
-    const auto held = block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
+    // Mostly the segments follow each other, and no item has to be looked up.
+    const std::size_t first = packed.position(0);
+    const std::size_t next = packed.position(count - 1) + 1;
+    const auto held =
+        next - first == static_cast<std::size_t>(count)
+            ? block.fill(count, [from = sides.home + first](int item) { return from.get(item); })
+            : block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
     if (hw::thread_index() == threads - 1) {
-      const std::size_t next = packed.position(count - 1) + 1;
       (sides.home + next)
           .prefetch_items(count_from(next, lesser(place().stretch_end, list.array_size), count));
     }
-    block.sort(held, packed, [&](u32 rank, u32 /*item*/, const auto& own) {
-      sides.home.put(packed.position(rank), own.key, own.value);
+    block.sort(held, packed, [&](u32 rank, u32 item, const auto& own) {
+      sides.home.put(packed.move_of(item) + rank, own.key, own.value);  // the sort has just looked `item` up
     });
   }
 };

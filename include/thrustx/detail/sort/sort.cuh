@@ -42,14 +42,13 @@ void run(const call_context& call, const Layout& layout, Arrays arrays, typename
   auto bounds = bounds_of(layout);
   const footprint<types> measured =
       sort::lay_out(call.device, bounds, arrays, engine_type::is_segmented, nullptr);
-  const engine_type engine(call.device, bounds.list, measured);
+  engine_type engine(call.device, bounds.list, measured);
   bounds.load(call.device);
   const auto stage = [&]([[maybe_unused]] bool is_after) {
     if constexpr (Arrays::is_staged) {
       const launcher<staging_kernel<Arrays>> staging(call.device);
-      const std::size_t blocks = lesser<std::size_t>(
-          divide_up(layout.array_size(), staging_kernel<Arrays>::threads), staging.resident_blocks(0));
-      staging.launch_early({bounds.list, arrays, is_after}, static_cast<int>(blocks), 0, call.stream);
+      staging.launch_early({bounds.list, arrays, is_after}, staging.blocks_for(layout.array_size()), 0,
+                           call.stream);
     }
   };
 
@@ -61,10 +60,12 @@ void run(const call_context& call, const Layout& layout, Arrays arrays, typename
   bounds.launch(call);
   do {
     stage(false);  // writes only scratch, so its kernel is loaded in time
-    engine.launch({call.device, call.stream, bounds.list, codec, arrays.words(), scratch, lease.counters()});
+    engine.launch(
+        {call.device, call.stream, call.wait, bounds.list, codec, arrays.words(), scratch, lease.counters()});
     stage(true);
   } while (arrays.next_round());
   lease.finish();
+  engine.finish();
 }
 
 /// `values` may be `no_values`.

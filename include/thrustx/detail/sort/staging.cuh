@@ -28,14 +28,10 @@ struct staging_kernel {
   bool is_after;
 
   PPRIM_DEVICE void operator()() {
-    const std::size_t end = list.at(list.segments - 1).end;
-    const std::size_t stride = std::size_t{threads} * hw::grid_blocks();
-    for (std::size_t position =
-             list.at(0).begin + std::size_t{threads} * hw::block_index() + hw::thread_index();
-         position < end; position += stride) {
-      if (list.has_gaps && !list.covers(position)) continue;
+    for_each_in_grid<threads>(list.at(0).begin, list.at(list.segments - 1).end, [&](std::size_t position) {
+      if (list.has_gaps && !list.covers(position)) return;
       is_after ? arrays.after(position) : arrays.before(position);
-    }
+    });
   }
 };
 

@@ -18,6 +18,9 @@ PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 
 inline constexpr int comparisons_per_digit = 8;
 inline constexpr int usual_digits = 4;  // wider keys seldom need more than their leading ones
 
+/// So many comparisons take less time than a digit, however few the items.
+inline constexpr unsigned always_affordable_comparisons = 4096;
+
 /// Where a word cannot hold all of a key, equal keys have to be compared twice, so fewer comparisons pay.
 inline constexpr int most_inexact_comparisons = 12;
 
@@ -27,6 +30,18 @@ inline constexpr int most_inexact_comparisons = 12;
 inline constexpr int partners_per_thread = 8;
 inline constexpr int spare_leading_bits = 6;
 inline constexpr int most_mending_rounds = 10;
+
+// Slices.
+
+inline constexpr int slice_threads = 512;
+inline constexpr int fewest_slice_levels = 5;
+inline constexpr int most_slice_levels = 7;
+
+/// Each block looks at all keys, so beyond about this many full slices the one launch is faster.
+inline constexpr int most_slices = 132;
+
+/// A block looks this often for a claim before it doubts that the slice's block has started.
+inline constexpr int slice_patience = 16;
 
 // One block, and one launch.
 
@@ -91,6 +106,9 @@ inline constexpr int finish_capacity = 8192;
 
 /// Where blocks that share a multiprocessor would get less, one block takes it all.
 inline constexpr std::size_t fewest_finish_shared_bytes = std::size_t{72} << 10;
+
+/// A narrower gap between two buckets' keys does not end a block's filling.
+inline constexpr int fewest_buckets_of_gap = 64;
 
 /// Blocks draw the short segments in stretches of at least this many items.
 inline constexpr std::size_t shortest_stretch = 2048;

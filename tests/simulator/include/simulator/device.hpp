@@ -34,7 +34,7 @@ const position& here();
 
 void mark(const char* branch);
 
-enum class collective { sync_warp, shuffle, shuffle_up, shuffle_down, ballot, match, add, bit_or, min };
+enum class collective { sync_warp, shuffle, shuffle_up, ballot, match, add, bit_or, min };
 
 /// Waits for all 32 lanes. Only the shuffles have a `lanes` operand.
 std::uint32_t join_warp(collective kind, std::uint32_t word = 0, int lanes = 0);

@@ -14,7 +14,6 @@
 
 #define PPRIM_DEVICE inline
 #define PPRIM_HOST_DEVICE inline
-#define PPRIM_PRAGMA(text) _Pragma(#text)
 #define PPRIM_UNROLL(...)
 #define PPRIM_ARCH 0
 
@@ -27,6 +26,11 @@ inline int thread_index() { return simulated::here().thread_index; }
 inline int block_index() { return simulated::here().block_index; }
 inline int grid_blocks() { return simulated::here().grid_blocks; }
 inline std::byte* shared_memory() { return simulated::here().shared_memory; }
+template <class T>
+T& static_object() {
+  static T object;
+  return object;
+}
 inline void assume_global(const void* /*pointer*/) {}
 inline void mark(const char* branch) { simulated::mark(branch); }
 
@@ -41,9 +45,6 @@ inline u32 shuffle(u32 word, int lane) {
 }
 inline u32 shuffle_up(u32 word, int lanes) {
   return simulated::join_warp(simulated::collective::shuffle_up, word, lanes);
-}
-inline u32 shuffle_down(u32 word, int lanes) {
-  return simulated::join_warp(simulated::collective::shuffle_down, word, lanes);
 }
 inline u32 ballot(bool mine) { return simulated::join_warp(simulated::collective::ballot, mine ? 1 : 0); }
 
