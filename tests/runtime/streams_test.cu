@@ -208,7 +208,11 @@ TEST_F(streams, nothing_breaks_the_capture_of_another_thread) {
     const auto policy = pprim::par(pool).on(stream.get());
     thrust::return_temporary_buffer(policy, thrust::get_temporary_buffer<int>(policy, 3'000'000).first,
                                     3'000'000);
+    // Enough streams that one asks whether another's work has ended, then a call that must free their memory.
+    for (std::size_t i = 0; i < table_size + 1; ++i)
+      probe(pprim::par_nosync(pool).on(support::stream().get()), block_need);
     pool.set_limit(0);
+    probe(policy, block_need);
     pool.trim();
     EXPECT_EQ(pool.stats().in_use, 0U);
     cudaStreamCaptureMode mode = cudaStreamCaptureModeGlobal;
@@ -220,8 +224,8 @@ TEST_F(streams, nothing_breaks_the_capture_of_another_thread) {
     std::thread(disturb).join();
   });
   graph.replay(captured);
-  captured.wait();
-  EXPECT_EQ(finished_probes(), 9);
+  check(cudaDeviceSynchronize());
+  EXPECT_EQ(finished_probes(), 11 + static_cast<int>(table_size));
 }
 
 TEST_F(streams, a_call_that_waits_cannot_be_captured) {

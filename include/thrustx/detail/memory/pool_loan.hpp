@@ -20,7 +20,6 @@ inline cudaError_t wait_for(cudaStream_t stream) noexcept {
 /// From `open` on, the loan shuts out other threads that use the same stream and pool.
 class pool_loan {
  public:
-  /// This and the two `take` functions expect the capture mode to be relaxed.
   void open(pool_state& pool, cudaStream_t stream, const cuda_context& context) {
     // This comes first, since asking for the id of a stream breaks its capture.
     cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
@@ -32,6 +31,7 @@ class pool_loan {
     record_ = &pool.enter(stream, context);
     lock_ = std::unique_lock<std::mutex>(record_->mutex);
     if (record_->event == nullptr) {
+      const relaxed_capture relaxed;
       cudaEvent_t event = nullptr;
       require(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "pprim: creating an event");
       record_->event = event;
@@ -61,6 +61,7 @@ class pool_loan {
   /// Dirty and aligned. At most once for a loan.
   std::byte* take_bytes(std::size_t bytes) {
     if (captured_) {
+      const relaxed_capture relaxed;
       // The graph owns this memory, since it may replay beside any other work.
       void* data = nullptr;
       const cudaError_t status = cudaMallocAsync(&data, bytes, stream_);

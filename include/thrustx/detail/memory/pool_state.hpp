@@ -20,7 +20,9 @@ struct pool_access;
   throw out_of_memory("pprim: out of memory on device %d: a call needs %zu bytes of scratch", ordinal, bytes);
 }
 
-/// Its functions expect the pool's device to be current, and the capture mode to be relaxed.
+/// Its functions expect the pool's device to be current. Those that serve a loan relax the capture mode
+/// themselves, and only when they need the driver, as that takes a tenth of a microsecond. The others expect
+/// it.
 class pool_state {
  public:
   // What streams keep is bounded, since any of them may be gone.
@@ -55,6 +57,7 @@ class pool_state {
   /// The caller leaves the record by counting its `users` down.
   stream_record& enter(cudaStream_t stream, const cuda_context& context) {
     if (last_context_.load() != &context) {
+      const relaxed_capture relaxed;
       streams_.remove_orphans([this](stream_record& record) { free_kept(record); });
       last_context_ = &context;
     }
@@ -67,6 +70,7 @@ class pool_state {
   /// Whether the stream has a block, or could be given one.
   bool provide_block(stream_record& record, cudaStream_t stream) {
     if (record.block == nullptr) {
+      const relaxed_capture relaxed;
       record.block = allocate_kept(block_bytes, stream, block_total_, budget_for_blocks);
       record.epoch = last_epoch;
       if (record.block != nullptr) apply_limit();
@@ -81,6 +85,7 @@ class pool_state {
     // Room to grow, so that sizes which creep up seldom come here.
     const std::size_t grown = std::min(aligned_size(bytes + bytes / 4), max_spare_bytes);
     if (spare_total_ - record.spare_bytes + grown > budget_for_spares) return false;
+    const relaxed_capture relaxed;
     if (record.spare != nullptr) {
       require(cudaFreeAsync(record.spare, stream), "pprim: returning memory to the pool");
       spare_total_ -= record.spare_bytes;
@@ -96,6 +101,7 @@ class pool_state {
 
   /// The memory goes back by `free_in_stream`.
   void* allocate_shared(std::size_t bytes, cudaStream_t stream) {
+    const relaxed_capture relaxed;
     const driver_pool::allocation taken = allocate(shared(), bytes, stream);
     if (taken.data == nullptr) throw_out_of_device_memory(bytes, ordinal_);
     const bool is_largest = raise(largest_, bytes);
@@ -112,6 +118,7 @@ class pool_state {
 
   /// For a device without memory pools. The memory goes back by `cudaFree`.
   void* allocate_unpooled(std::size_t bytes) {
+    const relaxed_capture relaxed;
     void* data = nullptr;
     const cudaError_t status = cudaMalloc(&data, bytes);
     if (status == cudaErrorMemoryAllocation && !succeeded(status))
@@ -260,6 +267,7 @@ class pool_state {
   }
 
   void release_idle_streams() {
+    const relaxed_capture relaxed;
     streams_.remove_idle(current_context(), [this](stream_record& record) { free_kept(record); });
   }
 

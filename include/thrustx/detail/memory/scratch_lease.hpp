@@ -79,7 +79,6 @@ class scratch_lease {
 
  private:
   void borrow_from_pool(const call_context& call, const scratch_need& need) {
-    const relaxed_capture relaxed;
     pool_state& pool = call.pool != nullptr ? *call.pool : default_pool_state(call.device.ordinal);
     from_pool_ = true;
     loan_.open(pool, stream_, *call.device.context);

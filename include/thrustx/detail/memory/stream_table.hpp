@@ -100,6 +100,7 @@ class stream_table {
   }
 
   position admit(u64 stream_id, const cuda_context& context) {
+    const relaxed_capture relaxed;
     auto record = find_idle(context);
     if (record == records_.end()) {
       record = records_.emplace(records_.end());

@@ -20,7 +20,6 @@ class temporaries {
   }
 
   void* take(pool_state& pool, std::size_t bytes, cudaStream_t stream, const cuda_context& context) {
-    const relaxed_capture relaxed;
     pool_loan loan;
     try {
       loan.open(pool, stream, context);

@@ -53,7 +53,8 @@ struct deal_limits {
     const int bucket_bits = greater(greater(floor_log2(blocks), 1),
                                     index_bits(static_cast<int>(divide_up(length, bucket_items()))));
     // Buckets with much room to spare need fewer samples.
-    const bool is_roomy = length >> bucket_bits <= bucket_items() / 2;
+    const bool is_roomy =
+        length >> bucket_bits <= static_cast<u32>(room.capacity * tuning::roomy_fill_percent / 100);
     const int sample_bits = bucket_bits + floor_log2(tuning::samples_per_full_bucket) - (is_roomy ? 1 : 0);
     return {tiles, static_cast<int>(divide_up(length, tiles)), bucket_bits, sample_bits};
   }

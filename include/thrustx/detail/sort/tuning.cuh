@@ -60,9 +60,10 @@ inline constexpr int most_dealing_multiprocessors = 256;
 /// Fewer items are not worth another block.
 inline constexpr int fewest_items_per_bucket = 512;
 
-/// The mean bucket fills at most this much of a block. With `samples_per_full_bucket`, about one bucket in
-/// 30,000 overflows, whatever the keys.
+/// The mean bucket fills at most this much of a block. With `samples_per_full_bucket`, or half as many up to
+/// the roomy fill, at most one bucket in 20,000 overflows, whatever the keys.
 inline constexpr int bucket_fill_percent = 42;
+inline constexpr int roomy_fill_percent = 33;
 inline constexpr int samples_per_full_bucket = 16;
 
 inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
