@@ -9,8 +9,7 @@
 // other results are unspecified, but no access is out of range and no call hangs.
 //
 // These functions throw `std::invalid_argument`, naming the argument, for a size that is negative or
-// overflows. They make no CUDA call. Hold a layout in an `auto` variable: its type is not part of the
-// interface.
+// overflows. They make no CUDA call. Hold a layout in an `auto` variable: its type is not public.
 #pragma once
 
 #include <thrustx/detail/layout/arguments.cuh>
@@ -31,8 +30,7 @@ inline auto rows(std::size_t count, std::size_t length, std::size_t pitch) {
   return layout::rows{count, length, pitch};
 }
 
-/// Segment `s` reaches from `d_offsets[s]` to `d_offsets[s + 1]`. The offsets ascend, and need not start at
-/// 0.
+/// Segment `s` reaches from `d_offsets[s]` to `d_offsets[s + 1]`. The offsets ascend from any start.
 template <class Offsets>
 auto offsets(Offsets d_offsets, std::size_t segments, std::size_t array_size) {
   namespace layout = detail::layout;
@@ -71,8 +69,7 @@ auto head_flags(Flags d_flags, const Extent& n_or_counted) {
                                                                        layout::extent_of(n_or_counted)};
 }
 
-/// The same segments, each scanned from its last item to its first, as through reverse iterators. For scans
-/// only.
+/// For scans only: the same segments, each from its last item to its first, as through reverse iterators.
 template <class Layout>
 auto backward(const Layout& layout) {
   return detail::layout::backward<Layout>{layout};

@@ -9,7 +9,8 @@
 // - pprim's serve every overload of `inclusive_scan`, `exclusive_scan`, and their `transform_` and `_by_key`
 //   forms, unless a sum takes more than 896 bytes.
 // - They serve `sort`, `stable_sort`, `sort_by_key` and `stable_sort_by_key` wherever
-//   `pprim::is_radix_sortable_v<Key, Order>` holds.
+//   `pprim::is_radix_sortable_v<Key, Order>` holds: for `less` and `greater` on integers up to 128 bits,
+//   `bool`, `float`, `double`, `__half` and `__nv_bfloat16`.
 // - Everything else runs Thrust's kernels and behaves as Thrust does, on the policy's stream and memory.
 // - Called from device code, an algorithm runs in the calling thread, as under `thrust::seq`.
 //

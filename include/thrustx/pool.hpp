@@ -43,8 +43,7 @@ class pool {
 
   int device() const { return state_->ordinal(); }
 
-  /// Takes memory from the driver now, so that a call that needs up to `bytes` finds it. The limit still
-  /// applies.
+  /// Takes memory from the driver now, for calls that need up to `bytes`. The limit still applies.
   template <class = detail::system_error>
   void reserve(std::size_t bytes) {
     on_device([&] { state_->reserve(bytes); });

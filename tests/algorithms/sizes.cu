@@ -65,9 +65,12 @@ std::size_t short_segment_capacity() {
 
 struct sample_at {
   PPRIM_DEVICE std::size_t operator()(std::ptrdiff_t sample) const {
-    return sort::sample_position(static_cast<std::uint32_t>(sample), bits, length, seed);
+    const auto number = static_cast<std::uint32_t>(sample);
+    return is_stratified ? sort::position_in_stratum(number, bits, length, seed)
+                         : sort::position_anywhere(number, length, seed);
   }
 
+  bool is_stratified;
   int bits;
   std::size_t length;
   std::uint32_t seed;
@@ -108,6 +111,10 @@ std::vector<std::size_t> scan_edges(std::size_t item_bytes) {
 }
 
 std::size_t most_sliced_items() { return sort::slices_kernel<word_pairs>::longest_on(current_device()); }
+
+std::size_t most_dealt_items() {
+  return sort::one_launch<word_pairs>::limits_on(current_device()).one_launch;
+}
 
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes) {
   if (method == sort_method::slices) return (most_sliced_items() * 2 / 3) - 11;
@@ -154,7 +161,7 @@ std::vector<std::size_t> next_sample(std::size_t size) {
                              sort::tuning::fewest_samples, plan::most_samples_on(current_device())));
   const support::device_array<std::size_t> sample(std::size_t{1} << bits);
   thrust::tabulate(thrust::device, sample.begin(), sample.end(),
-                   sample_at{bits, size, sort::next_sample_seed() + 1});
+                   sample_at{size <= limits.one_launch, bits, size, sort::next_sample_seed() + 1});
   return sample.read();
 }
 

@@ -30,6 +30,8 @@ inline constexpr std::initializer_list<sort_method> sort_methods = {
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes);
 /// Up to here, a call that waits takes slices, and only one that does not takes the other methods.
 std::size_t most_sliced_items();
+/// Beyond this many pairs of 32-bit words, a sort takes passes.
+std::size_t most_dealt_items();
 std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes);
 
 /// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.

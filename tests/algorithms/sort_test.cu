@@ -145,6 +145,16 @@ TEST_P(sort, finishes_distant_clusters_apart) {
   expect_ran({"sort.finish.gap"});
 }
 
+TEST_P(sort, finishes_crowded_keys_one_digit_at_a_time) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  // Each key occurs 14 times or more, and there are too many with one leading digit to fit a block.
+  std::vector<u32> keys = random_below<u32>(n, 1024, 7);
+  const std::size_t leading_digits = std::max<std::size_t>(n / 16'000, 2);
+  for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % leading_digits) << 24U;
+  check_pairs(keys, ascending);
+  expect_ran({"sort.finish.one_digit"});
+}
+
 TEST_P(sort, survives_a_sample_that_hides_the_bits_that_differ) {
   const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
   check_unlucky_sample(random_bits<u32>(n, 3), std::vector<u32>(n, 5));
@@ -176,6 +186,22 @@ TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
       std::swap(keys[place - 1], keys[place]);
       check_pairs(keys, ascending);
     }
+  }
+}
+
+TEST_P(sort, leaves_a_sorted_array_after_one_read_in_one_launch) {
+  const std::size_t n = most_dealt_items() - 13;
+  check_pairs(shaped_keys<u32>(key_shape::sorted, n, 8), ascending);
+  expect_ran({"sort.one_launch.sorted_already"});
+  expect_not_ran({"sort.block.by_bins", "sort.block.by_digits"});
+
+  // Each block reads one part of the keys.
+  const std::size_t part = (n + multiprocessors() - 1) / multiprocessors();
+  for (const std::size_t place : {std::size_t{1}, part, n - 1}) {
+    SCOPED_TRACE(place);
+    std::vector<u32> keys = positions<u32>(n);
+    std::swap(keys[place - 1], keys[place]);
+    check_pairs(keys, ascending);
   }
 }
 

@@ -1,5 +1,4 @@
-// A job for tests of policies, streams and graphs, which care about how calls run rather than what they
-// compute.
+// A job for tests of policies, streams and graphs, which care about how calls run and not what they compute.
 #pragma once
 
 #include "items.hpp"

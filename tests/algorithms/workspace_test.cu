@@ -1,5 +1,4 @@
-// The caller's own memory: the size queries cover every call, and a workspace that is too small harms
-// nothing.
+// The caller's own memory: the size queries cover every call, and too small a workspace harms nothing.
 #include "segmentations.hpp"
 #include "sort_then_scan.hpp"
 

@@ -1,5 +1,4 @@
-// pprim beside Thrust's own kernels. These are slow to compile, so no other file scans or radix-sorts with
-// them.
+// pprim beside Thrust's own kernels. These compile slowly, so no other file scans or radix-sorts with them.
 #include <algorithms/sort_then_scan.hpp>
 #include <support/card_test.hpp>
 

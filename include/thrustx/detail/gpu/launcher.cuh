@@ -88,8 +88,7 @@ class launcher {
   /// How many blocks the whole device holds at once; at least 1.
   int resident_blocks(std::size_t shared_bytes) const { return loaded_->resident_blocks(shared_bytes); }
 
-  /// A thread for each of so many things, as far as the device holds them. For a kernel without shared
-  /// memory.
+  /// For a kernel without shared memory: a thread for each thing, as far as the device holds them.
   int blocks_for(std::size_t things) const {
     return static_cast<int>(lesser<std::size_t>(divide_up(things, Kernel::threads), resident_blocks(0)));
   }

@@ -21,8 +21,7 @@ struct pool_access;
 }
 
 /// Its functions expect the pool's device to be current. Those that serve a loan relax the capture mode
-/// themselves, and only when they need the driver, as that takes a tenth of a microsecond. The others expect
-/// it.
+/// themselves, and only when they need the driver, as that takes 100 ns. The others expect it relaxed.
 class pool_state {
  public:
   // What streams keep is bounded, since any of them may be gone.

@@ -29,8 +29,7 @@ struct gapless {
   }
 };
 
-/// Takes bits in which lane `l` holds those of the items from `32 * l` on. Returns those of the lane's own
-/// items.
+/// Takes bits in which lane `l` holds those of the items from `32 * l` on. Returns those of its own items.
 PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
   const int first = lane_index() * per_thread;
   const u64 low = hw::shuffle(word, first / warp_size);

@@ -13,8 +13,7 @@
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-/// For a `running_sums` job that writes every item, and whose segments can tell of any item whether it is a
-/// tail.
+/// For a `running_sums` job that writes every item, and whose segments can test any item for being a tail.
 template <class Job, int Threads>
 struct short_scan {
   using sum = typename Job::item;
@@ -69,8 +68,7 @@ struct short_scan {
     const bool warp_has_items = count + lane_index() * per_thread > 0;
 
     // Load. If another block has taken the tile, it may have overwritten it too: only plain loads may go
-    // ahead of the claim, and none of the caller's code. The same holds for the next tile, once this one has
-    // posted.
+    // ahead of the claim, and none of the caller's code. So too for the next tile, once this one has posted.
     if (!Job::loads_plainly && !claim(turn)) return true;
     const int last_tested = lesser(length(), tile_start + tile_items + (turn.claims ? 1 : 0)) - 2;
     const bool tests = Job::has_tails && last_tested >= tile_start;

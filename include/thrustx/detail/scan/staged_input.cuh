@@ -66,8 +66,7 @@ struct staged_input {
     return static_cast<int>(detail::address_of(source(whole)) % bulk_unit);
   }
 
-  // The copy engine takes whole units only. Half of the lanes see to the bytes before them, half to those
-  // after.
+  // The copy engine takes whole units only. Half the lanes take the bytes before them, half those after.
   PPRIM_DEVICE void complete_bulk(const slice& mine) const {
     hw::mark("scan.fill_by_bulk_copy");
     constexpr int size = sizeof(Item);

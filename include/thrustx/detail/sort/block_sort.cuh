@@ -93,8 +93,7 @@ class block_sort {
     hw::sync_block();
   }
 
-  /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get ranks near each
-  /// other.
+  /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get nearby ranks.
   template <class Groups, class Put>
   PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
     // A single digit is as fast, whatever the keys.
@@ -240,8 +239,8 @@ class block_sort {
     }
     hw::sync_block();
     const int digits = lesser(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
-    const u32 affordable =
-        held.count * (is_exact ? digits * tuning::comparisons_per_digit : tuning::most_inexact_comparisons);
+    const u32 affordable = held.count * (is_exact ? digits * tuning::comparisons_per_digit
+                                                  : tuning::most_inexact_comparisons(Types::key_bytes));
     if (sum_of_first(head().comparisons, warps) > greater(affordable, tuning::always_affordable_comparisons))
       return false;
 

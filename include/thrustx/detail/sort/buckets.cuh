@@ -1,5 +1,4 @@
-// Finishes pairs that are ordered by their highest bits: a block sorts as many whole buckets at a time as it
-// holds.
+// Finishes pairs that are ordered by their highest bits: a block sorts as many whole buckets as fit at once.
 #pragma once
 
 #include <thrustx/detail/sort/block_sort.cuh>
@@ -41,10 +40,16 @@ PPRIM_DEVICE int sort_leading_buckets(const block_sort<Types, Threads>& block, p
   int whole = takes_all ? count : warp_search(0, count, [&](int item) { return bucket_of(item) >= beyond; });
   if (whole == 0) return 0;
   whole = items_before_gap(whole, within_bucket, bucket_of);
+  const ordered least = bucket_of(0);
+  const ordered range = bucket_of(whole - 1) - least;
+  if (shift <= digit_bits && range >= digit_values &&
+      range <= static_cast<u32>(whole) / tuning::repeats_for_one_digit) {
+    hw::mark("sort.finish.one_digit");
+    whole = warp_search(0, whole, [&](int item) { return bucket_of(item) - least >= digit_values; });
+  }
 
   hw::mark("sort.finish");
   if (hw::thread_index() == Threads - 1) (from + count).prefetch_items(count_from(count, length, whole));
-  const ordered least = bucket_of(0);
   block.sort({whole, least, (bucket_of(whole - 1) | within_bucket) - least}, one_group{}, writer(to));
   return whole;
 }

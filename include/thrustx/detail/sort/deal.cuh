@@ -16,6 +16,7 @@ struct deal {
   int tile_items;
   int bucket_bits;
   int sample_bits;
+  bool checks_order;
 };
 
 /// What the card allows.
@@ -42,8 +43,9 @@ struct deal_limits {
     const int bucket_bits =
         floor_log2(lesser(most_buckets(device), room.capacity / tuning::samples_per_full_bucket));
     const std::size_t by_memory = tuning::one_launch_scratch_bytes / (2 * (key_bytes + value_bytes));
-    one_launch =
-        greater(one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << bucket_bits, by_memory)));
+    const std::size_t by_speed = multiprocessors * tuning::most_dealt_per_multiprocessor(key_bytes);
+    one_launch = greater(one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << bucket_bits,
+                                                                         lesser(by_memory, by_speed))));
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE deal deal_of(u32 length) const {
@@ -56,7 +58,10 @@ struct deal_limits {
     const bool is_roomy =
         length >> bucket_bits <= static_cast<u32>(room.capacity * tuning::roomy_fill_percent / 100);
     const int sample_bits = bucket_bits + floor_log2(tuning::samples_per_full_bucket) - (is_roomy ? 1 : 0);
-    return {tiles, static_cast<int>(divide_up(length, tiles)), bucket_bits, sample_bits};
+    const auto tile_items = static_cast<int>(divide_up(length, tiles));
+    const bool checks_order =
+        blocks == multiprocessors && tile_items >= room.capacity * tuning::order_check_fill_percent / 100;
+    return {tiles, tile_items, bucket_bits, sample_bits, checks_order};
   }
 
   /// The entries of the table of bucket starts, for any length up to `length`.

@@ -1,5 +1,4 @@
-// Ranks a block's items by a digit, equal digits in their order. Each warp takes consecutive rows of 32
-// items.
+// Ranks a block's items by a digit, equal digits in their order. Each warp takes consecutive rows of 32.
 #pragma once
 
 #include <thrustx/detail/gpu/block.cuh>

@@ -78,8 +78,7 @@ struct digit_order {
     }
   }
 
-  // The digits that tell apart a sample of pairs of keys, with some bits to spare. All, unless that saves
-  // two.
+  // The digits that tell apart sampled pairs of keys, with some bits to spare. All, unless that saves two.
   [[nodiscard]] PPRIM_DEVICE ordered leading_bits(ordered differing, ordered base) const {
     if (digits_in(differing) < 4) return differing;
     const int item = hw::thread_index() * count / Threads;

@@ -1,8 +1,7 @@
 // After passes over the highest digits, sorts the buckets in shared memory, and brings the pairs home.
 //
-// A block walks along its share of a segment and takes as many whole buckets at a time as it can hold. It
-// finds their ends in the keys themselves. Its neighbours may be sorting there, but that moves no bucket's
-// end.
+// A block walks along its share of a segment and takes as many whole buckets at a time as fit. It finds their
+// ends in the keys themselves. Its neighbours may be sorting there, but that moves no bucket's end.
 #pragma once
 
 #include <thrustx/detail/sort/big_segments.cuh>

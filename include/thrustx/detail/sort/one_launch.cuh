@@ -3,11 +3,12 @@
 // One block sorts a small array in place. A medium one takes two phases, drawn by ticket. First each block
 // sorts the same sample, takes splitters from it, and orders a tile by bucket. Then each bucket is gathered
 // from all tiles, in their order, and sorted in shared memory. Splitters compare by key and position, so the
-// buckets are even whatever the keys, equal ones too.
+// buckets are even whatever the keys, equal ones too. A long array is first checked for being sorted.
 #pragma once
 
 #include <thrustx/detail/sort/deal.cuh>
 #include <thrustx/detail/sort/long_segment.cuh>
+#include <thrustx/detail/sort/order_check.cuh>
 #include <thrustx/detail/sort/sampling.cuh>
 #include <thrustx/detail/sort/segment_list.cuh>
 #include <thrustx/detail/sort/span_map.cuh>
@@ -19,7 +20,9 @@ template <class Types>
 struct one_launch {
   static constexpr int threads = tuning::one_launch_threads;
   static constexpr int min_blocks = 1;
-  static constexpr std::size_t counters_needed = 64;  // two, on lines of their own
+  enum counter : u8 { next_ticket, dealt_tiles, next_part, read_parts, descents, leavers, counter_count };
+  static constexpr std::size_t counter_stride = 32;  // each has a line of its own
+  static constexpr std::size_t counters_needed = counter_count * counter_stride;
 
   using ordered = typename Types::ordered;
   using sorter = block_sort<Types, threads>;
@@ -72,12 +75,13 @@ struct one_launch {
     const bool alone = array_length <= limits.one_block;
     if (array_length < 2 || array_length > limits.one_launch || (alone && hw::block_index() > 0)) return;
     const auto length = static_cast<int>(array_length);
-    ticket_taker tickets(counters, shared_at<u32>(0));
+    ticket_taker tickets(counter_at(next_ticket), shared_at<u32>(0));
     if (!alone) tickets.draw();
     const deal shape = alone ? deal{} : limits.deal_of(length);
     const u32 work = shape.tiles + (1U << shape.bucket_bits);
     const sorter block(codec, limits.room, header_end);
     hw::mark(alone ? "sort.one_block" : "sort.one_launch");
+    if (shape.checks_order && is_sorted_already(shape, length, tickets)) return leave_sorted();
 
     // All of a block's sorts share this loop, so only the first waits for its instructions to be fetched.
     u32 ticket = 0;
@@ -112,15 +116,12 @@ struct one_launch {
         hw::sync_block();
         for (; ticket < static_cast<u32>(shape.tiles); ticket = tickets.take())
           deal_tile(shape, length, ticket, block, tickets);
-        if (ticket < work) await_count(dealt_tiles(), shape.tiles);
+        if (ticket < work) await_count(counter_at(dealt_tiles), shape.tiles);
       }
     }
 
     // Each block draws exactly one ticket past the work. The block with the last of them clears up.
-    if (ticket == work + hw::grid_blocks() - 1 && hw::thread_index() == 0) {
-      hw::post(counters, 0U);
-      hw::post(dealt_tiles(), 0U);
-    }
+    if (ticket == work + hw::grid_blocks() - 1 && hw::thread_index() == 0) clear_counters();
   }
 
  private:
@@ -130,14 +131,33 @@ struct one_launch {
   };
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
-  [[nodiscard]] PPRIM_DEVICE u32* dealt_tiles() const { return counters + counters_needed / 2; }
+  [[nodiscard]] PPRIM_DEVICE u32* counter_at(int which) const { return counters + which * counter_stride; }
+
+  PPRIM_DEVICE void clear_counters() const {
+    for (int which = 0; which < counter_count; ++which) hw::post(counter_at(which), 0U);
+  }
+
+  // No pair moves while a block holds a tile's ticket. There are as many tiles as blocks or more, so a block
+  // gets none only if another has found the array unsorted, and drawn again.
+  PPRIM_DEVICE bool is_sorted_already(const deal& shape, u32 length, ticket_taker& tickets) const {
+    const order_check<Types, threads> check{home.keys, length, codec};
+    return tickets.take() < static_cast<u32>(shape.tiles) && check.glance() &&
+           check.read_all(hw::grid_blocks(), counter_at(next_part), counter_at(read_parts),
+                          counter_at(descents), shared_at<u32>(0) + 2);
+  }
+
+  PPRIM_DEVICE void leave_sorted() const {
+    hw::mark("sort.one_launch.sorted_already");
+    if (hw::thread_index() == 0 && hw::draw_ticket(counter_at(leavers)) == hw::grid_blocks() - 1U)
+      clear_counters();
+  }
 
   [[nodiscard]] PPRIM_DEVICE u16* starts_in(const deal& shape, u32 tile) const {
     return bucket_starts + tile * ((1U << shape.bucket_bits) + 1);
   }
 
   [[nodiscard]] PPRIM_DEVICE u32 sample_at(const deal& shape, int length, u32 sample) const {
-    return static_cast<u32>(sample_position(sample, shape.sample_bits, length, seed));
+    return position_in_stratum(sample, shape.sample_bits, length, seed);
   }
 
   PPRIM_DEVICE void prefetch_tile(const deal& shape, int length, u32 tile) const {
@@ -207,11 +227,10 @@ struct one_launch {
     if (hw::thread_index() == 0) starts_in(shape, tile)[bucket_count] = static_cast<u16>(count);
     block.drain(count, order, writer(dealt + first));
     hw::sync_block();
-    announce(dealt_tiles(), 1);
+    announce(counter_at(dealt_tiles), 1);
   }
 
-  // Lists a bucket's pieces, and returns where it belongs. One that overflows is sorted here, and counts as
-  // empty.
+  // Lists a bucket's pieces, and returns where it belongs. An overflow is sorted here, and counts as empty.
   [[nodiscard]] PPRIM_DEVICE bucket_place find_pieces(const deal& shape, int bucket) const {
     // Thread `t` finds the piece in tile `t`. One scan adds up the sizes, the items of lower buckets, and the
     // pieces that are not empty.

@@ -54,8 +54,7 @@ struct passes_kernel {
 
   using tile = tile_pass<Types, threads, tuning::pass_rows(Types::key_bytes, Types::value_bytes)>;
 
-  // A run is a block's consecutive tiles in one step of one segment. What it needs lies here, not in
-  // registers.
+  // A run is a block's consecutive tiles in one step of one segment. Its state lies here, to spare registers.
   struct alignas(16) header {
     pairs<Types> from;
     pairs<Types> to;

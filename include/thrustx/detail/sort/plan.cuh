@@ -85,7 +85,7 @@ struct plan_kernel {
     // Sort the sample.
     const sorter block(codec, {most_samples, digit_values}, sizeof(header));
     const auto held = block.fill(samples, [&](int item) {
-      return pairs<types>{keys + range.begin, {}}.get(sample_position(item, sample_bits, length, seed));
+      return pairs<types>{keys + range.begin, {}}.get(position_anywhere(item, length, seed));
     });
     block.sort(held, one_group{},
                [&](u32 rank, u32 item, const auto& /*own*/) { head().order[rank] = static_cast<u16>(item); });

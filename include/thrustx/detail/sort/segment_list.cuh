@@ -1,5 +1,4 @@
-// The segments of a sort, with the layout's type erased: the sort's kernels are too large to compile for
-// each.
+// The segments of a sort, with the layout's type erased: its kernels are too large to compile for each.
 #pragma once
 
 #include <thrustx/detail/layout/layouts.cuh>

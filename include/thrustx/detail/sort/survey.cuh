@@ -1,6 +1,5 @@
 // One read of the big segments' keys: the counts of the planned digits, the bits that differ, and whether the
-// keys are sorted already. If the plan missed a bit, it is made anew, and a second launch counts for that
-// one.
+// keys are sorted already. If the plan missed a bit, it is made anew, and a second launch counts again.
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>

@@ -1,5 +1,4 @@
-// One tile's part of a stable pass over a digit: order it in shared memory, and write each digit's run to its
-// place.
+// One tile's part of a stable pass over a digit: order it in shared memory, and write out each digit's run.
 #pragma once
 
 #include <thrustx/detail/sort/digit_counts.cuh>

@@ -22,11 +22,10 @@ inline constexpr int usual_digits = 4;  // wider keys seldom need more than thei
 inline constexpr unsigned always_affordable_comparisons = 4096;
 
 /// Where a word cannot hold all of a key, equal keys have to be compared twice, so fewer comparisons pay.
-inline constexpr int most_inexact_comparisons = 12;
+PPRIM_HOST_DEVICE constexpr int most_inexact_comparisons(int key) { return key <= 4 ? 12 : 24; }
 
 /// Ranking by digits compares this many pairs for each thread, to see how many digits the keys need, and adds
-/// some bits for the pairs that it did not see. If these rounds of swaps do not mend the rest, it takes all
-/// digits.
+/// some bits for the other pairs. If these rounds of swaps do not mend the rest, it takes all digits.
 inline constexpr int partners_per_thread = 8;
 inline constexpr int spare_leading_bits = 6;
 inline constexpr int most_mending_rounds = 10;
@@ -61,10 +60,18 @@ inline constexpr int most_dealing_multiprocessors = 256;
 inline constexpr int fewest_items_per_bucket = 512;
 
 /// The mean bucket fills at most this much of a block. With `samples_per_full_bucket`, or half as many up to
-/// the roomy fill, at most one bucket in 20,000 overflows, whatever the keys.
+/// the roomy fill, at most one bucket in 25,000 overflows, whatever the keys.
 inline constexpr int bucket_fill_percent = 42;
 inline constexpr int roomy_fill_percent = 33;
 inline constexpr int samples_per_full_bucket = 16;
+
+/// A glance at the keys' order takes a round trip, which weighs little once the tiles are this full.
+inline constexpr int order_check_fill_percent = 50;
+
+/// Keys of one or two digits take so few passes that those are soon faster.
+constexpr std::size_t most_dealt_per_multiprocessor(int key) {
+  return key == 1 ? 7000 : key == 2 ? 12000 : 32000;
+}
 
 inline constexpr std::size_t one_launch_scratch_bytes = std::size_t{60} << 20;
 
@@ -110,6 +117,9 @@ inline constexpr std::size_t fewest_finish_shared_bytes = std::size_t{72} << 10;
 
 /// A narrower gap between two buckets' keys does not end a block's filling.
 inline constexpr int fewest_buckets_of_gap = 64;
+
+/// Where each key occurs this often, a filling holds no more keys than one digit tells apart.
+inline constexpr int repeats_for_one_digit = 12;
 
 /// Blocks draw the short segments in stretches of at least this many items.
 inline constexpr std::size_t shortest_stretch = 2048;
