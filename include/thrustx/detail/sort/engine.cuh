@@ -64,8 +64,7 @@ class big_sort {
                                   overflow.head};
     plan_.launch_early(plan, static_cast<int>(scratch.most_big), plan.shared_bytes(), call.stream);
     survey_and_pass(call, big);
-    // Keys of one digit never leave anything to finish.
-    if constexpr (Types::key_bytes > 1) {
+    if constexpr (tuning::may_finish(Types::key_bytes)) {
       const int resident = finish_.resident_blocks(finish.shared_bytes());
       const std::size_t windows =
           call.list.array_size / (static_cast<std::size_t>(resident) * finish.room.capacity);

@@ -72,9 +72,8 @@ struct plan_kernel {
 
   PPRIM_DEVICE void plan_for(layout::range range) const {
     const std::size_t length = range.size();
-    const int sample_bits = index_bits(static_cast<int>(
-        clamp<std::size_t>(length / tuning::items_per_sample, tuning::fewest_samples, most_samples)));
-    const int samples = 1 << sample_bits;
+    const int samples = 1 << index_bits(static_cast<int>(clamp<std::size_t>(
+                            length / tuning::items_per_sample, tuning::fewest_samples, most_samples)));
     const u32 entry = hw::block_index();
     for (int i = hw::thread_index(); i < types::key_bytes * digit_values; i += threads)
       list.histogram(entry, 0)[i] = 0;
@@ -82,11 +81,28 @@ struct plan_kernel {
       head().by_distance[hw::thread_index()] = 0;
     if (hw::thread_index() == 0) head().distinct = head().in_heavy_runs = 0;
 
-    // Sort the sample.
     const sorter block(codec, {most_samples, digit_values}, sizeof(header));
     const auto held = block.fill(samples, [&](int item) {
       return pairs<types>{keys + range.begin, {}}.get(position_anywhere(item, length, seed));
     });
+    ordered differing = 0;
+    for (int item = hw::thread_index(); item < samples; item += threads)
+      differing |= codec(block.items().keys[item]) ^ held.least;
+    differing = block_union<threads>(differing, head().differing);
+
+    int split_shift = 0;
+    if constexpr (tuning::may_finish(types::key_bytes))
+      split_shift = find_split(block, held, differing, length);
+    if (hw::thread_index() != 0) return;
+    big_segment& segment = list.entries[entry];
+    segment.split_shift = split_shift;
+    segment.plan.lay_over(differing, split_shift, 0);
+  }
+
+  // Sorts the sample that the block holds. Only the first warp gets the result.
+  PPRIM_DEVICE int find_split(const sorter& block, const typename sorter::contents& held, ordered differing,
+                              std::size_t length) const {
+    const int samples = held.count;
     block.sort(held, one_group{},
                [&](u32 rank, u32 item, const auto& /*own*/) { head().order[rank] = static_cast<u16>(item); });
     hw::sync_block();
@@ -97,27 +113,21 @@ struct plan_kernel {
     const float per_full_bucket =
         static_cast<float>(samples) * static_cast<float>(bucket_capacity) / static_cast<float>(length);
     const int reach = per_full_bucket < 0.25F ? 1 : static_cast<int>(per_full_bucket * 0.9F) + 2;
-    ordered differing = 0;
     for (int rank = hw::thread_index(); rank < samples; rank += threads) {
       const ordered own = sorted(rank);
-      differing |= own ^ held.least;
       if (rank == 0 || own != sorted(rank - 1)) hw::atomic_add(&head().distinct, 1U);
       int other = rank + reach;
       if (other < samples && sorted(other) == own) hw::atomic_add(&head().in_heavy_runs, 1U);
       while (other < samples && sorted(other) == own) other += other - rank;
       if (other < samples) hw::atomic_add(head().by_distance + bit_length(own ^ sorted(other)), 1U);
     }
-    differing = block_union<threads>(differing, head().differing);
-    if (warp_index() != 0) return;
+    hw::sync_block();
+    if (warp_index() != 0) return 0;
 
     // With a sparse sample, even buckets that fit hold two samples now and then.
     const float tolerated_share = reach == 1 ? greater(0.02F, 0.8F * per_full_bucket) : 0.04F;
-    const int split_shift = choose_split(
-        differing, static_cast<u32>(tolerated_share * static_cast<float>(samples)), samples, length);
-    if (lane_index() != 0) return;
-    big_segment& segment = list.entries[entry];
-    segment.split_shift = split_shift;
-    segment.plan.lay_over(differing, split_shift, 0);
+    return choose_split(differing, static_cast<u32>(tolerated_share * static_cast<float>(samples)), samples,
+                        length);
   }
 
   PPRIM_DEVICE static int choose_split(ordered differing, u32 tolerated, u32 samples, std::size_t length) {

@@ -106,6 +106,9 @@ inline constexpr int pass_cost = 10;
 inline constexpr int finish_cost = 11;
 inline constexpr int copy_cost = 7;
 
+/// A finish takes longer than a pass, so it cannot help keys of one or two digits.
+PPRIM_HOST_DEVICE constexpr bool may_finish(int key) { return key > 2; }
+
 // Finishing buckets, and sorting short segments.
 
 inline constexpr int finish_threads = 512;
