@@ -36,6 +36,7 @@ void segmented_exclusive_scan(const Policy& policy, const Layout& layout, In in,
 }
 
 /// Writes one result for each segment, and `init` for an empty one. It adds in the type of `op(init, item)`.
+/// An `init` that is a reference is read for each segment, and must not refer to another segment's result.
 template <class Policy, class Layout, class In, class Results, class Init = detail::value_of<In>,
           class Op = ::cuda::std::plus<>>
 void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results results, Init init = Init{},

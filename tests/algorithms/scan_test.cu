@@ -223,6 +223,19 @@ TEST_P(scan, widens_items_to_the_init_across_tiles) {
   }
 }
 
+TEST_P(scan, reads_an_init_that_refers_into_the_output_before_it_stores) {
+  for (const std::size_t n : {std::size_t{3000}, several_scan_tiles(sizeof(u32))}) {
+    for (const std::size_t place : {std::size_t{0}, n - 1}) {
+      const std::vector<u32> items = random_bits<u32>(n, 8);
+      const device_array<u32> data(items);
+      thrust::inclusive_scan(pprim::par, data.begin(), data.end(), data.begin(),
+                             *thrust::device_ptr<u32>(data.begin() + place), cuda::std::plus<u32>{});
+      EXPECT_TRUE(holds(data, reference::scan<u32>(whole(n), items, items, scan_kind::inclusive, items[place],
+                                                   std::plus<>{})));
+    }
+  }
+}
+
 TEST_P(scan, converts_to_an_output_of_the_same_size) {
   const std::size_t n = several_scan_tiles(sizeof(u32));
   const std::vector<u32> items = random_below<u32>(n, 100, 4);

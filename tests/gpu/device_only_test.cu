@@ -63,6 +63,8 @@ struct bare_output {
 
   int* items;
 
+  __device__ int& operator*() const { return *items; }
+  __device__ bare_output& operator++() { return *this = *this + 1; }
   __device__ int& operator[](std::ptrdiff_t position) const { return items[position]; }
   __host__ __device__ bare_output operator+(std::ptrdiff_t steps) const { return {items + steps}; }
 };

@@ -90,7 +90,7 @@ struct write_totals {
   }
 };
 
-template <class Sum, class Segments, class In, class Writer, class Op, class Init = Sum>
+template <class Sum, class Segments, class In, class Writer, class Op>
 struct running_sums {
   using item = Sum;
   using carry = scan::carry<Sum, Segments::has_tails>;
@@ -107,7 +107,7 @@ struct running_sums {
   staged_input<Sum, In> input;
   Writer writer;
   Op op;
-  start<Sum, Init> seed;
+  start<Sum> seed;
 
   PPRIM_DEVICE walk open() {
     writer.open(segments);

@@ -62,23 +62,31 @@ void run(const call_context& call, const Job& job, std::size_t work) {
   lease.finish();
 }
 
-template <class Sum, class Init, class Segments, class In, class Out, class Op>
+template <class Sum, class Segments, class In, class Out, class Op>
 void within(const call_context& call, const Segments& segments, In in, Out out, Op op,
-            const start<Sum, Init>& seed) {
+            const start<Sum>& seed) {
   using job = running_sums<Sum, Segments, decltype(detail::unwrap_input(in)),
-                           write_items<decltype(detail::unwrap(out))>, Op, Init>;
+                           write_items<decltype(detail::unwrap(out))>, Op>;
   scan::run(call, job{segments, {detail::unwrap_input(in)}, {detail::unwrap(out)}, op, seed},
             segments.most_items());
 }
 
 template <class Sum, class Init, class In, class Out, class Op>
 void whole(const call_context& call, std::size_t n, In in, Out out, Op op, const start<Sum, Init>& seed) {
-  scan::within(call, one_segment<layout::whole, false>{{}, {n}, false}, in, out, op, seed);
+  using segment = one_segment<layout::whole, false>;
+  const segment all{{}, {n}, false};
+  if constexpr (std::is_same_v<Sum, Init>) {
+    scan::within(call, all, in, out, op, seed);
+  } else {
+    using items = items_with_init<Sum, Init, decltype(detail::unwrap_input(in)), Op>;
+    using job = running_sums<Sum, segment, items, write_items<decltype(detail::unwrap(out))>, Op>;
+    scan::run(call, job{all, {{detail::unwrap_input(in), op, seed}}, {detail::unwrap(out)}, op, {}}, n);
+  }
 }
 
-template <class Sum, class Init, class Keys, class Equal, class In, class Out, class Op>
+template <class Sum, class Keys, class Equal, class In, class Out, class Op>
 void by_key(const call_context& call, std::size_t n, Keys keys, Equal equal, In in, Out out, Op op,
-            const start<Sum, Init>& seed) {
+            const start<Sum>& seed) {
   scan::within(
       call, key_runs<decltype(detail::unwrap_input(keys)), Equal>{{}, n, detail::unwrap_input(keys), equal},
       in, out, op, seed);

@@ -1,7 +1,8 @@
 // How each segment's sum starts.
 #pragma once
 
-#include <thrustx/detail/gpu/hardware.cuh>
+#include <thrustx/detail/gpu/iterators.cuh>
+#include <thrustx/detail/scan/carry.cuh>
 
 #include <cstring>
 #include <memory>
@@ -47,6 +48,22 @@ start<Sum> exclusive_from(const Sum& init) {
   seed.exclusive = true;
   return seed;
 }
+
+/// The items of an inclusive scan, with the init added to the first. An init of another type may be a
+/// reference into the output. This way only the first tile reads it, and does so before any tile stores.
+template <class Sum, class Init, class In, class Op>
+struct items_with_init {
+  using value_type = Sum;
+
+  In in;
+  Op op;
+  start<Sum, Init> seed;
+
+  PPRIM_DEVICE Sum operator[](std::ptrdiff_t position) {
+    const auto item = static_cast<Sum>(detail::read(in, position));
+    return position == 0 ? scan::add<Sum>(op, seed.init(), item) : item;
+  }
+};
 
 }  // namespace scan
 PPRIM_END_DETAIL

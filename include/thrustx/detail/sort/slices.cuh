@@ -4,7 +4,8 @@
 // place among the slice's, and counting those places gives the slice's ranks in the array.
 //
 // A block claims a slice only after it has loaded all that the slice needs, and none writes until every slice
-// is claimed. So the sort is in place, and the blocks exchange nothing else.
+// is claimed. So the sort is in place, and the blocks exchange nothing else. A claim needs no fence, as long
+// as every loaded word has reached shared memory before it.
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>
