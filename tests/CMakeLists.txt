@@ -27,6 +27,7 @@ set(on_gpu ${algorithms} ${gpu_only})
 list(FILTER on_gpu EXCLUDE REGEX "/sort_instances\\.cu$")
 add_executable(gpu_tests ${on_gpu})
 target_link_libraries(gpu_tests PRIVATE gpu_support gpu_sort_instances)
+target_link_options(gpu_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)  # for gpu/small_card.cpp
 set_source_files_properties(gpu/device_only_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
 add_test(NAME gpu_tests COMMAND gpu_tests)
 set_tests_properties(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU: ")

@@ -18,7 +18,7 @@ using reference::scan_kind;
 
 PPRIM_CARD_SUITE(segmented_scan);
 
-constexpr std::size_t many_items = sized(12'000, 1'000'000);
+const std::size_t many_items = sized(12'000, 1'000'000);
 
 /// The output starts dirty, so a write outside the segments shows.
 template <class Layout>
@@ -250,7 +250,7 @@ TEST_P(compact, keeps_flagged_items_in_order) {
 
 TEST_P(compact, takes_a_count_on_the_device) {
   const std::vector<u16> flags = flags_every(2, many_items);
-  constexpr auto size = static_cast<int>(many_items);
+  const auto size = static_cast<int>(many_items);
   for (const int on_device : {-3, 0, 1, size / 10, size, size + 5}) {
     const device_array<int> count(std::vector<int>{on_device});
     check_compaction(pprim::counted(count.begin(), many_items),

@@ -18,7 +18,7 @@ namespace {
 
 PPRIM_CARD_SUITE(segmented_sort);
 
-constexpr std::size_t many_items = sized(40'000, 1'000'000);
+const std::size_t many_items = sized(40'000, 1'000'000);
 
 constexpr bool ascending = false;
 constexpr bool descending = true;
@@ -202,7 +202,7 @@ TEST_P(segmented_sort, clamps_counts_and_offsets_to_the_array) {
 }
 
 TEST_P(segmented_sort, leaves_the_keys_as_they_are_when_offsets_descend) {
-  constexpr std::size_t size = many_items / 2;
+  const std::size_t size = many_items / 2;
   const std::vector<u32> keys = random_bits<u32>(size, 6);
   for (const std::vector<int>& bad : offsets_that_descend(size)) {
     const device_array<int> offsets(bad);

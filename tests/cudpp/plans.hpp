@@ -17,7 +17,7 @@ using support::holds;
 namespace reference = support::reference;
 
 /// Enough for several blocks, and so for scratch memory, with items of any size.
-inline constexpr std::size_t large = support::sized(33'000, 300'000);
+inline const std::size_t large = support::sized(33'000, 300'000);
 
 inline CUDPPConfiguration config_of(CUDPPAlgorithm algorithm, CUDPPDatatype datatype = CUDPP_UINT,
                                     unsigned options = 0, CUDPPOperator op = CUDPP_ADD) {

@@ -5,7 +5,7 @@
 
 namespace cudpp_tests {
 
-inline constexpr std::size_t job_items = support::sized(20'000, 1'000'000);
+inline const std::size_t job_items = support::sized(20'000, 1'000'000);
 
 /// An array to scan in place.
 class scan_job {

@@ -89,7 +89,7 @@ TEST_P(cudpp_scans, a_flag_marks_the_leftmost_item_backward_too) {
 
 TEST_P(cudpp_scans, a_plan_holds_all_its_rows) {
   constexpr std::size_t length = 100;
-  constexpr std::size_t rows = large / length;
+  const std::size_t rows = large / length;
   const std::vector<unsigned> items = items_for<unsigned>(CUDPP_ADD, rows * length, 1);
   const device_array<unsigned> array(items);
   const handle plan(config_of(CUDPP_SCAN), length, rows, length);

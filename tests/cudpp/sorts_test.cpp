@@ -89,7 +89,7 @@ TEST_P(cudpp_sorts, many_blocks) {
 }
 
 TEST_P(cudpp_sorts, one_plan_serves_every_size) {
-  constexpr std::size_t most = support::sized(70'000, 2'000'000);
+  const std::size_t most = support::sized(70'000, 2'000'000);
   const handle plan(config_of(CUDPP_SORT_RADIX, CUDPP_UINT, CUDPP_OPTION_BACKWARD), most);
   for (const std::size_t n : {most, most / 10, std::size_t{2}, std::size_t{1}, std::size_t{0}}) {
     const std::vector<unsigned> keys = keys_with_ties<unsigned>(n);

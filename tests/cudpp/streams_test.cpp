@@ -75,7 +75,7 @@ class pipeline {
   }
 
  private:
-  static constexpr std::size_t size = support::sized(9'000, 100'000);
+  static inline const std::size_t size = support::sized(9'000, 100'000);
 
   device_array<unsigned> keys_{size};
   device_array<unsigned> values_{size};

@@ -4,11 +4,14 @@
 #include <simulator/simulator.hpp>
 #endif
 
+#include <cstdlib>
+
 namespace support {
 
 #ifdef PPRIM_SIMULATOR
 
 std::vector<std::string> card_test::cards() { return {simulator::sm_90.name, simulator::sm_75.name}; }
+bool is_small_card() noexcept { return true; }
 
 void card_test::SetUp() {
   simulator::use_card(GetParam() == simulator::sm_90.name ? simulator::sm_90 : simulator::sm_75);
@@ -34,6 +37,7 @@ void forget_what_ran() { simulator::clear_records(); }
 #else
 
 std::vector<std::string> card_test::cards() { return {"gpu"}; }
+bool is_small_card() noexcept { return std::getenv("PPRIM_SMALL_CARD") != nullptr; }
 
 void card_test::SetUp() {
   int devices = 0;

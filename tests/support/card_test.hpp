@@ -14,12 +14,6 @@
 
 namespace support {
 
-#ifdef PPRIM_SIMULATOR
-inline constexpr bool is_simulated = true;
-#else
-inline constexpr bool is_simulated = false;
-#endif
-
 /// Runs a test once on each simulated card, or once on the GPU. Without a GPU it reports a skip.
 ///
 ///     PPRIM_CARD_SUITE(my_suite);
@@ -43,9 +37,11 @@ class card_test : public testing::TestWithParam<std::string> {
 /// Of the current device.
 std::size_t multiprocessors();
 
-/// The size for this build: a simulated card is small and slow.
-constexpr std::size_t sized(std::size_t on_simulator, std::size_t on_gpu) {
-  return is_simulated ? on_simulator : on_gpu;
+/// A simulated card, or a GPU with `PPRIM_SMALL_CARD` in the environment, which is for slow tools.
+bool is_small_card() noexcept;
+
+inline std::size_t sized(std::size_t on_small_card, std::size_t otherwise) noexcept {
+  return is_small_card() ? on_small_card : otherwise;
 }
 
 /// Each name is a `hw::mark` that ran, or part of the name of a kernel that was launched, since the test
