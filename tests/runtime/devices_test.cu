@@ -158,7 +158,11 @@ void queue_on_own_stream() { probe(pprim::par_nosync.on(cudaStreamPerThread), bl
 
 TEST_F(devices, the_wait_of_an_ending_thread_leaves_its_device_current) {
   struct last_look {
-    ~last_look() { EXPECT_EQ(current_device().ordinal, 0); }
+    ~last_look() {
+      int device = -1;
+      EXPECT_EQ(cudaGetDevice(&device), cudaSuccess);
+      EXPECT_EQ(device, 0);
+    }
   };
   std::thread([] {
     thread_local const last_look at_end;
