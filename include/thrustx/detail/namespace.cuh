@@ -9,6 +9,10 @@
 #include <thrust/detail/config.h>
 #include <thrust/version.h>
 
+#if THRUST_VERSION < 200700
+#error "pprim needs CCCL 2.7 or later: use CUDA 12.8 or later, or put a newer CCCL on the include path"
+#endif
+
 #ifdef THRUST_WRAPPED_NAMESPACE
 #define PPRIM_THRUST_NAME PPRIM_JOIN(_, THRUST_WRAPPED_NAMESPACE, _thrust)
 #else
