@@ -25,7 +25,10 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
 endif()
 
-add_subdirectory(src)
+# Enabling CUDA before a parent does would fix its architectures, so that has to be asked for.
+if(CMAKE_CUDA_COMPILER_LOADED OR PPRIM_BUILD_CUDPP)
+  add_subdirectory(src)
+endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(docs/examples)

@@ -8,15 +8,18 @@ set(sources
     scan.cu sort_double.cu sort_u64.cu sort_float.cu sort_u32.cu sort_u16.cu sort_u8.cu reduce.cu compact.cu
     sort.cu random.cu context.cpp cudpp.cpp handles.cpp plan.cpp plan_memory.cpp settings.cpp)
 
-add_library(cudpp SHARED ${sources})
-add_library(pprim::cudpp ALIAS cudpp)
-target_include_directories(cudpp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(cudpp PRIVATE pprim::pprim CUDA::cudart_static $<TARGET_NAME_IF_EXISTS:pprim_warnings>)
-target_link_options(cudpp PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
+add_library(pprim_cudpp SHARED ${sources})
+add_library(pprim::cudpp ALIAS pprim_cudpp)
+target_include_directories(pprim_cudpp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(pprim_cudpp PRIVATE pprim::pprim CUDA::cudart_static
+                      $<TARGET_NAME_IF_EXISTS:pprim_warnings>)
+target_link_options(pprim_cudpp PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
                     LINKER:--no-undefined)
 set_target_properties(
-  cudpp
-  PROPERTIES EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PPRIM_BUILD_CUDPP}>>
+  pprim_cudpp
+  PROPERTIES OUTPUT_NAME cudpp
+             EXPORT_NAME cudpp
+             EXCLUDE_FROM_ALL $<NOT:$<BOOL:${PPRIM_BUILD_CUDPP}>>
              CUDA_RUNTIME_LIBRARY Static
              LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
              VERSION ${PROJECT_VERSION}
@@ -29,7 +32,9 @@ endif()
 
 if(PPRIM_INSTALL AND PPRIM_BUILD_CUDPP)
   include(GNUInstallDirs)
-  install(TARGETS cudpp EXPORT pprim-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(TARGETS pprim_cudpp EXPORT pprim-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(FILES ../include/cudpp.h TYPE INCLUDE)
+  install(DIRECTORY ../include/cudpp TYPE INCLUDE)
 
   # The paths are relative to the file itself, so that an installation can be moved.
   file(RELATIVE_PATH include_from_lib "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")

@@ -10,5 +10,5 @@ add_simulated_tests(simulated_cudpp_tests 2 ${tests})
 target_link_libraries(simulated_cudpp_tests PRIVATE simulated_cudpp)
 
 add_test(NAME cudpp_exports
-         COMMAND ${CMAKE_COMMAND} -Dnm=${CMAKE_NM} -Dlibrary=$<TARGET_FILE:cudpp>
+         COMMAND ${CMAKE_COMMAND} -Dnm=${CMAKE_NM} -Dlibrary=$<TARGET_FILE:pprim::cudpp>
                  -Dheader=${PROJECT_SOURCE_DIR}/include/cudpp.h -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)

@@ -6,6 +6,8 @@ if(PPRIM_GIT_URL)
   include(FetchContent)
   FetchContent_Declare(pprim GIT_REPOSITORY ${PPRIM_GIT_URL} GIT_TAG ${PPRIM_GIT_TAG})
   FetchContent_MakeAvailable(pprim)
+  add_library(cudpp INTERFACE)  # a user may keep the original beside pprim's
+  target_link_libraries(cudpp INTERFACE pprim::cudpp)
 
   get_directory_property(targets DIRECTORY ${pprim_SOURCE_DIR} BUILDSYSTEM_TARGETS)
   get_directory_property(folders DIRECTORY ${pprim_SOURCE_DIR} SUBDIRECTORIES)
