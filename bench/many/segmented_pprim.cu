@@ -1,7 +1,6 @@
 #include "many/segmented_job.hpp"
 
 #include <thrustx/pprim.cuh>
-#include <thrustx/segmented.cuh>
 
 namespace bench {
 namespace {

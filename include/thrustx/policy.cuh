@@ -22,7 +22,7 @@
 // - Floating-point results repeat bit for bit on one GPU model.
 // - Sorts are stable, descending too.
 // - A call whose types, size and stream were seen before waits for no other stream, and takes no new memory
-//   from the driver unless more large calls overlap than ever before.
+//   from the driver unless more large calls overlap than ever before, or the pool was trimmed or limited.
 // - Any threads may call at once, on any streams and devices, in exit handlers, and after `cudaDeviceReset`.
 // - A lack of memory throws `std::bad_alloc`, before any data has changed. Other CUDA errors throw
 //   `thrust::system_error`. No error of pprim's stays pending, and an older one is not reported.

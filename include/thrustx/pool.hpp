@@ -104,8 +104,8 @@ struct detail::PPRIM_VERSION_NAMESPACE::pool_access {
 
 PPRIM_BEGIN_PUBLIC
 
-/// The pool that `pprim::par` uses on a device. All libraries in a process share it, and it is never
-/// destroyed, so it serves exit handlers too.
+/// The pool that `pprim::par` uses on a device. All libraries in a process with this version of pprim share
+/// it. It is never destroyed, so it serves exit handlers too.
 inline pool& default_pool(int device) {
   return *detail::with_thrust_errors([&] { return &detail::pool_access::default_pool(device); });
 }
