@@ -20,7 +20,7 @@ struct device_count {
 void pprim_segmented_sort(const sort_job& job, device_offsets layout);
 void pprim_counted_sort(const sort_job& job, device_count layout);
 void pprim_counted_scan(const scan_job& job, device_count layout);
-void pprim_scan_rows(const scan_job& job, u32 row_length);
+void pprim_scan_rows(const scan_job& job, u32 row_length, u32 pitch);
 
 /// Returns whether the result lies in the spare arrays.
 bool cub_segmented_sort(const sort_job& job, device_offsets layout, void* storage, std::size_t& bytes);

@@ -31,8 +31,8 @@ void pprim_counted_scan(const scan_job& job, device_count layout) {
   scan_segments(job, pprim::counted(layout.count, layout.array_size));
 }
 
-void pprim_scan_rows(const scan_job& job, u32 row_length) {
-  scan_segments(job, pprim::rows(job.n / row_length, row_length, row_length));
+void pprim_scan_rows(const scan_job& job, u32 row_length, u32 pitch) {
+  scan_segments(job, pprim::rows(job.n / pitch, row_length, pitch));
 }
 
 }  // namespace bench

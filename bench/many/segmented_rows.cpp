@@ -16,6 +16,7 @@ namespace {
 constexpr u32 most_segments_for_plain_calls = 100;
 
 constexpr std::size_t items_in_rows = 240'000'000;
+constexpr u32 pitch_unit = 128;  // 512 bytes, as from cudaMallocPitch
 
 constexpr std::size_t array_size_for_each_counted = 10;
 constexpr speed_target counted_target{1 / 1.3, 0, 10};
@@ -57,15 +58,14 @@ speed_result measure_segmented_sort(const segment_mix& mix) {
   return {compare(data.work(), {"pprim", [&] { pprim_segmented_sort(data.job(), layout); }}, peers), {1.5}};
 }
 
-speed_result measure_scan_rows(u32 row_length) {
-  const scan_data data({scan_kind::sum_u32, placement::aligned, row_length},
-                       items_in_rows / row_length * row_length);
+// The peers cannot skip the padding, so they scan it too.
+speed_result measure_scan_rows(u32 row_length, u32 pitch) {
+  const scan_data data({scan_kind::sum_u32, placement::aligned, pitch, pitch - row_length},
+                       items_in_rows / row_length * pitch);
   const scan_job& job = data.job();
-  const auto by_thrust = [&](const policy_choice& choice) { thrust_scan_rows(job, row_length, choice); };
-  const auto by_cub = [&](void* storage, std::size_t& bytes) {
-    cub_scan_rows(job, row_length, storage, bytes);
-  };
-  return {compare(data.work(), {"pprim", [&] { pprim_scan_rows(job, row_length); }},
+  const auto by_thrust = [&](const policy_choice& choice) { thrust_scan_rows(job, pitch, choice); };
+  const auto by_cub = [&](void* storage, std::size_t& bytes) { cub_scan_rows(job, pitch, storage, bytes); };
+  return {compare(data.work(), {"pprim", [&] { pprim_scan_rows(job, row_length, pitch); }},
                   four_peers(cub_contender(by_cub), by_thrust)),
           {0, 0.9},
           data.bytes_moved()};
@@ -94,7 +94,12 @@ void add_rows(row_list& rows, bool full) {
   for (const std::size_t length :
        sizes({24, 33, 100, 1000, 4097, 100'000, 60'000'000}, full, 24, 100'000'000)) {
     rows.push_back({"many/scan_rows/" + std::to_string(length),
-                    [length] { return measure_scan_rows(static_cast<u32>(length)); }});
+                    [row = static_cast<u32>(length)] { return measure_scan_rows(row, row); }});
+  }
+  for (const u32 length : {100, 301, 1000, 4097, 100'001}) {
+    const u32 pitch = (length + pitch_unit - 1) / pitch_unit * pitch_unit;
+    rows.push_back({"many/scan_padded_rows/" + std::to_string(length),
+                    [=] { return measure_scan_rows(length, pitch); }});
   }
 
   const std::vector<std::size_t> counts =

@@ -61,6 +61,7 @@ struct is_wrong {
   const T* out;
   const u32* keys;
   u32 row_length;
+  u32 padding = 0;
   u64 array = 0;
 
   __device__ T expected(std::size_t i) const {
@@ -77,20 +78,24 @@ struct is_wrong {
     }
   }
 
-  __device__ u64 operator()(std::size_t i) const { return out[i] == expected(i) ? 0 : 1; }
+  __device__ u64 operator()(std::size_t i) const {
+    const bool is_padding = padding != 0 && static_cast<u32>(i) % row_length >= row_length - padding;
+    return is_padding || out[i] == expected(i) ? 0 : 1;
+  }
 };
 
 void fill_input(const scan_job& job) {
   with_item_type(job.kind, [&](auto item) { fill(static_cast<decltype(item)*>(job.in), job.n); });
 }
 
-u64 count_wrong(const scan_job& job, u32 row_length) {
+u64 count_wrong(const scan_job& job, const scan_input& input) {
   const u64 wrong = with_item_type(job.kind, [&](auto item) {
     using type = decltype(item);
-    return sum_over(job.n, is_wrong<type>{job.kind, static_cast<type*>(job.out), job.second_in, row_length});
+    return sum_over(job.n, is_wrong<type>{job.kind, static_cast<type*>(job.out), job.second_in,
+                                          input.run_length, input.padding});
   });
   if (job.kind != scan_kind::zipped) return wrong;
-  return wrong + sum_over(job.n, is_wrong<u32>{job.kind, job.second_out, nullptr, 0, 1});
+  return wrong + sum_over(job.n, is_wrong<u32>{job.kind, job.second_out, nullptr, 0, 0, 1});
 }
 
 }  // namespace
@@ -118,7 +123,8 @@ scan_data::scan_data(const scan_input& input, std::size_t n, std::size_t capacit
   }
   job_.second_in = second_in_.data<u32>();
   job_.second_out = second_out_.data<u32>();
-  bytes_moved_ = 2 * n * item_bytes + second_in_.size() + second_out_.size();
+  const std::size_t padding = input.padding == 0 ? 0 : n / input.run_length * input.padding;
+  bytes_moved_ = 2 * (n - padding) * item_bytes + second_in_.size() + second_out_.size();
 }
 
 workload scan_data::work() const {
@@ -131,7 +137,7 @@ workload scan_data::work() const {
       check(cudaMemsetAsync(job_.second_out, 0x5a, second_out_.size(), main_stream()));
     }
   };
-  return {prepare, [this] { return count_wrong(job_, input_.run_length) == 0; }};
+  return {prepare, [this] { return count_wrong(job_, input_) == 0; }};
 }
 
 }  // namespace bench

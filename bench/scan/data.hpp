@@ -12,6 +12,7 @@ struct scan_input {
   scan_kind kind = scan_kind::sum_u32;
   placement place = placement::aligned;
   u32 run_length = 0;  // by key, the mean length of a run; otherwise the length of a row, or 0 for one row
+  u32 padding = 0;     // items at the end of each row, whose results do not count
 };
 
 class scan_data {

@@ -8,6 +8,8 @@
 #include <thrustx/pprim.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 
 namespace support {
@@ -69,8 +71,42 @@ TEST_P(segmented_scan, takes_rows) {
   check_rows(many_items / 100, 24, 24);
   check_rows(many_items / 100, 33, 40);
   check_rows(40, 256, 256);
+  check_rows(5, 1023, 1030);
   check_rows(3, 5, 9000);
   check_rows(3, many_items / 3, (many_items / 3) + 7);
+}
+
+/// Closes the gaps between rows, so that a small array can stand for a vast one.
+struct without_padding {
+  PPRIM_HOST_DEVICE std::size_t operator()(std::size_t position) const {
+    return (position / pitch * length) + (position % pitch);
+  }
+
+  std::size_t length;
+  std::size_t pitch;
+};
+
+TEST_P(segmented_scan, takes_rows_that_lie_further_apart_than_32_bits_reach) {
+  constexpr std::size_t some_items = 7000;
+  const std::vector<u32> items = random_bits<u32>(some_items, 1);
+  for (const std::size_t pitch : {(u64{1} << 24U) + 1, (u64{1} << 31U) - 1, (u64{1} << 32U) + 3500}) {
+    for (const std::size_t length : {2, 70, 3500}) {
+      const auto rows = pprim::rows(some_items / length, length, pitch);
+      const segmentation dense = in_rows(some_items / length, length, length);
+      const auto check_way = [&](const auto& layout, direction way) {
+        const device_array<u32> data(items);
+        const auto spread = thrust::make_permutation_iterator(
+            data.begin(), thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0),
+                                                          without_padding{length, pitch}));
+        pprim::segmented_inclusive_scan(pprim::par, layout, spread, spread);
+        EXPECT_TRUE(holds(data, reference::scan<u32>(dense.parts, items, items, scan_kind::inclusive,
+                                                     std::nullopt, std::plus<>{}, way)))
+            << dense.name << " stand for a pitch of " << pitch;
+      };
+      check_way(rows, direction::forward);
+      check_way(pprim::backward(rows), direction::backward);
+    }
+  }
 }
 
 TEST_P(segmented_scan, takes_offsets) {

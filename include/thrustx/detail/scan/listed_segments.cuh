@@ -23,7 +23,7 @@ struct listed_segments : gapless {
     return walk::over(begin, greater(begin, list.at(list.segments() - 1).end), backward);
   }
 
-  PPRIM_DEVICE static bool covers([[maybe_unused]] const slice& mine, [[maybe_unused]] int item) {
+  PPRIM_DEVICE static bool covers([[maybe_unused]] const slice& mine, [[maybe_unused]] u32 item) {
     if constexpr (List::has_gaps) {
       return (mine.notes[warp_size + item / warp_size] >> item % warp_size & 1) != 0;
     } else {
@@ -31,23 +31,25 @@ struct listed_segments : gapless {
     }
   }
 
+  PPRIM_DEVICE static layout::range worth_prefetching(const tile& next) {
+    return List::has_gaps ? layout::range{} : gapless::worth_prefetching(next);
+  }
+
   PPRIM_DEVICE u32 tails(const slice& mine) {
     u32* const tail_bits = mine.notes;
     u32* const covered_bits = mine.notes + warp_size;
     for (int word = lane_index(); word < notes; word += warp_size) mine.notes[word] = 0;
     hw::sync_warp();
+    const auto set = [](u32* bits, u32 item) {
+      hw::atomic_or(bits + item / warp_size, 1U << item % warp_size);
+    };
     for_each_part(mine, [&](std::size_t /*segment*/, [[maybe_unused]] int begin, int end, bool ends_here) {
-      if (ends_here) hw::atomic_or(tail_bits + (end - 1) / warp_size, 1U << (end - 1) % warp_size);
-      if constexpr (List::has_gaps) {
-        for (int first = begin & -warp_size; first < end; first += warp_size) {
-          const u32 bits = low_bits(lesser(end - first, warp_size)) & ~low_bits(greater(begin - first, 0));
-          hw::atomic_or(covered_bits + first / warp_size, bits);
-        }
-      }
+      if (ends_here) set(tail_bits, end - 1);
+      if constexpr (List::has_gaps) set(covered_bits, begin);
     });
     hw::sync_warp();
     // An item in a gap counts as a segment of its own, which keeps it out of every sum.
-    const u32 uncovered = List::has_gaps ? ~covered_bits[lane_index()] : 0;
+    const u32 uncovered = List::has_gaps ? ~cover_from_heads(covered_bits, tail_bits) : 0;
     return own_bits(tail_bits[lane_index()] | uncovered, mine.per_thread);
   }
 
@@ -63,6 +65,18 @@ struct listed_segments : gapless {
     std::ptrdiff_t begin;
     std::ptrdiff_t end;
   };
+
+  // Turns the bits of the heads into those of all covered items, and returns the lane's word. Subtracting a
+  // head from the bit after its tail sets all bits between them.
+  PPRIM_DEVICE static u32 cover_from_heads(u32* bits, const u32* tail_bits) {
+    const u32 heads = bits[lane_index()];
+    const u32 ends = tail_bits[lane_index()];
+    const u32 begins_open = count_bits(hw::ballot(count_bits(heads ^ ends) % 2 != 0) & lanes_below()) % 2;
+    const u32 covered = (ends << 1) - heads - begins_open;
+    bits[lane_index()] = covered;
+    hw::sync_warp();
+    return covered;
+  }
 
   // The segment that the walk meets as its `turn`th, in indices from the slice's first item.
   PPRIM_DEVICE bounds bounds_of(std::size_t turn, const slice& mine) {

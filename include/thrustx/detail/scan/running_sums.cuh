@@ -40,26 +40,29 @@ struct write_items {
 
   template <class Segments, class Results>
   PPRIM_DEVICE void store(const slice& mine, Segments& segments, const Results& results) {
-    if constexpr (std::is_same_v<Segments, row_segments>) {
-      if (segments.is_dense()) return store_at(gapless::positions(mine), mine, segments, results);
-    }
-    store_at(segments.positions(mine), mine, segments, results);
+    segments.for_each_piece_to_store(mine, [&](const auto& part) {
+      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
+      int i = lane_index() - items_before_in_line(part.first, part.offset.step);
+      if (i >= 0 && i < part.count && covers(i)) part.at(out, i) = results.at(part.begin + i);
+      i += warp_size;
+      PPRIM_UNROLL(sizeof(results.before) <= 16 ? 6 : 1)
+      for (int open = results.open_items - part.begin - i; i < part.count;
+           i += warp_size, open -= warp_size) {
+        if (covers(i)) part.at(out, i) = results.later(part.begin + i, open > 0);
+      }
+    });
   }
 
-  template <class Position, class Segments, class Results>
-  PPRIM_DEVICE void store_at(Position position, const slice& mine, Segments& segments,
-                             const Results& results) {
-    int item = lane_index();
-    // A short first row lets all further rows start on a line of the cache.
+ private:
+  // A warp's first store leaves out this many lanes, so that all further ones start on a line of the cache.
+  [[nodiscard]] PPRIM_DEVICE int items_before_in_line([[maybe_unused]] std::ptrdiff_t position,
+                                                      [[maybe_unused]] int step) const {
     if constexpr (std::is_pointer_v<Out>) {
-      item -= static_cast<int>(detail::address_of(const_cast<const value_of<Out>*>(out) + position(0)) /
-                               sizeof(*out) % warp_size);
-    }
-    if (item >= 0 && item < mine.count && segments.covers(mine, item)) out[position(item)] = results.at(item);
-    item += warp_size;
-    PPRIM_UNROLL(sizeof(results.before) <= 16 ? 6 : 1)
-    for (int open = results.open_items - item; item < mine.count; item += warp_size, open -= warp_size) {
-      if (segments.covers(mine, item)) out[position(item)] = results.later(item, open > 0);
+      const std::size_t item =
+          detail::address_of(const_cast<const value_of<Out>*>(out) + position) / sizeof(*out);
+      return static_cast<int>((step > 0 ? item : ~item) % warp_size);
+    } else {
+      return 0;
     }
   }
 };

@@ -4,6 +4,7 @@
 #include <thrustx/detail/scan/compaction.cuh>
 #include <thrustx/detail/scan/flagged_totals.cuh>
 #include <thrustx/detail/scan/listed_segments.cuh>
+#include <thrustx/detail/scan/row_segments.cuh>
 #include <thrustx/detail/scan/scan.cuh>
 
 PPRIM_BEGIN_DETAIL

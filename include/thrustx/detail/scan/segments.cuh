@@ -1,11 +1,12 @@
 // How a scan finds the ends of its segments, where that takes no search.
 //
-// A kind of segments tells a job the walk, the position of each item, and the tails: the items that end a
+// A kind of segments tells a job the walk, the pieces of each slice, and the tails: the items that end a
 // segment. Tails rather than heads, since a tile may look at the next tile's first key, which nobody has
 // overwritten yet, but not at the last key of the tile before.
 #pragma once
 
 #include <thrustx/detail/layout/layouts.cuh>
+#include <thrustx/detail/scan/piece.cuh>
 #include <thrustx/detail/scan/tile.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -23,9 +24,19 @@ struct gapless {
   PPRIM_DEVICE static bool is_dense() { return true; }
   PPRIM_DEVICE static bool covers(const slice& /*mine*/, int /*item*/) { return true; }
 
-  PPRIM_DEVICE static auto positions(const slice& mine) {
+  PPRIM_DEVICE static layout::range worth_prefetching(const tile& next) {
+    return next.items.positions(next.first, next.first + next.count - 1);
+  }
+
+  template <class Visit>
+  PPRIM_DEVICE static void for_each_piece_to_load(const slice& mine, Visit visit) {
     const walk& items = mine.whole.items;
-    return [first = items.position(mine.first()), step = items.step](int i) { return first + step * i; };
+    visit(piece<steps>{0, mine.count, items.position(mine.first()), {items.step}});
+  }
+
+  template <class Visit>
+  PPRIM_DEVICE static void for_each_piece_to_store(const slice& mine, Visit visit) {
+    for_each_piece_to_load(mine, visit);
   }
 };
 
@@ -41,9 +52,9 @@ PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
 /// item is not tested, since it has no next one, and nothing is carried on from it.
 template <int Bytes, class Segments>
 PPRIM_DEVICE u32 tested_tails(const slice& mine, Segments& segments) {
-  const auto is_tail = [&, position = gapless::positions(mine)](int i) {
-    return segments.is_tail(segments.evidence(position(i)));
-  };
+  const std::ptrdiff_t first = mine.whole.items.position(mine.first());
+  const int step = mine.whole.items.step;
+  const auto is_tail = [&](int i) { return segments.is_tail(segments.evidence(first + step * i)); };
   const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
   u32 column = 0;
   for_each_loaded<Bytes>(tested, is_tail, [&](int row, bool tail) { column |= u32{tail} << row; });
@@ -118,56 +129,6 @@ struct flagged_segments : gapless {
   PPRIM_DEVICE static bool is_tail(value_of<Flags> flag) { return static_cast<bool>(flag); }
 
   PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<sizeof(value_of<Flags>)>(mine, *this); }
-};
-
-/// Equal rows. The walk counts their items only, so the padding between them costs nothing.
-struct row_segments : gapless {
-  layout::rows list;
-  bool backward;
-
-  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t most_items() const { return list.count * list.length; }
-  [[nodiscard]] PPRIM_DEVICE bool is_dense() const { return list.pitch == list.length; }
-
-  [[nodiscard]] PPRIM_DEVICE walk open() const {
-    walk items = walk::over(0, list.array_size(), backward);
-    items.length = most_items();
-    return items;
-  }
-
-  [[nodiscard]] PPRIM_DEVICE auto positions(const slice& mine) const {
-    // Within a slice, a row's number takes a multiplication instead of a division. A row that is longer than
-    // a slice ends at most once in it, just as a row of `longest` items would.
-    constexpr u32 longest = warp_size * warp_size;
-    constexpr int fraction_bits = 21;
-    const std::size_t row = mine.first() / list.length;
-    const auto length = static_cast<u32>(lesser<std::size_t>(list.length, longest));
-    const u32 column = length - count_from(mine.first(), (row + 1) * list.length, static_cast<int>(length));
-    const u32 reciprocal = divide_up(1U << fraction_bits, length);
-    const int step = mine.whole.items.step;
-    const std::ptrdiff_t gap = step * static_cast<std::ptrdiff_t>(list.pitch - list.length);
-    const std::ptrdiff_t first =
-        mine.whole.items.position(mine.first()) + static_cast<std::ptrdiff_t>(row) * gap;
-    return [=](int i) { return first + step * i + ((column + i) * reciprocal >> fraction_bits) * gap; };
-  }
-
-  [[nodiscard]] PPRIM_DEVICE u32 tails(const slice& mine) const {
-    const std::size_t first = mine.first() + lane_index() * mine.per_thread;
-    const int stride = count_from(0, list.length, warp_size);
-    u32 bits = 0;
-    for (int i = count_from(first % list.length + 1, list.length, warp_size); i < mine.per_thread;
-         i += stride) {
-      bits |= 1U << i;
-    }
-    return bits;
-  }
-
-  template <class Visit>
-  PPRIM_DEVICE void for_each_end(const slice& mine, Visit visit) const {
-    const std::size_t rows_end = (mine.first() + mine.count) / list.length;
-    for (std::size_t row = mine.first() / list.length + lane_index(); row < rows_end; row += warp_size) {
-      visit(row, static_cast<int>((row + 1) * list.length - 1 - mine.first()));
-    }
-  }
 };
 
 }  // namespace scan

@@ -13,11 +13,14 @@ struct staged_input {
 
   In in;
 
-  /// For one thread.
+  /// For one thread. What the warps must load themselves, it brings into the L2 cache.
   template <class Segments>
   PPRIM_DEVICE void request(const tile& next, const Segments& segments) const {
     if constexpr (is_raw) {
-      if (!is_bulk(next, segments)) return;
+      if (!is_bulk(next, segments)) {
+        const auto ahead = segments.worth_prefetching(next);
+        return detail::prefetch(in + ahead.begin, static_cast<int>(ahead.size()));
+      }
       const aligned_part part(source(next), next.count * static_cast<int>(sizeof(Item)));
       // Without a body, the addresses need not be aligned.
       hw::bulk_load(next.memory + (part.body > 0 ? skew(next) + part.head : 0), source(next) + part.head,
@@ -40,14 +43,15 @@ struct staged_input {
       if (is_bulk(mine.whole, segments)) return complete_bulk(mine);
     }
     hw::mark("scan.fill_by_threads");
-    Item* const staged = items(mine, segments);
-    const auto position = segments.positions(mine);
-    for_each_loaded<sizeof(Item)>(
-        mine.count,
-        [&](int i) {
-          return segments.covers(mine, i) ? static_cast<Item>(detail::read(in, position(i))) : Item{};
-        },
-        [&](int row, const Item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
+    segments.for_each_piece_to_load(mine, [&](const auto& part) {
+      Item* const staged = items(mine, segments) + part.begin;
+      for_each_loaded<sizeof(Item)>(
+          part.count,
+          [&](int i) {
+            return segments.covers(mine, part.begin + i) ? static_cast<Item>(part.read(in, i)) : Item{};
+          },
+          [&](int row, const Item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
+    });
     hw::sync_warp();
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/gpu/bulk.cuh>
+#include <thrustx/detail/layout/layouts.cuh>
 #include <thrustx/detail/scan/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -19,6 +20,12 @@ struct walk {
 
   [[nodiscard]] PPRIM_DEVICE std::ptrdiff_t position(std::size_t index) const {
     return start + step * static_cast<std::ptrdiff_t>(index);
+  }
+
+  /// Of the indices from `first` through `last`.
+  [[nodiscard]] PPRIM_DEVICE layout::range positions(std::size_t first, std::size_t last) const {
+    const auto lowest = static_cast<std::size_t>(position(step > 0 ? first : last));
+    return {lowest, lowest + (last - first) + 1};
   }
 };
 

@@ -33,6 +33,9 @@ inline constexpr std::size_t largest_short_item_bytes = 16;
 /// A short scan looks this often for a carry before it doubts that the tile's block has started.
 inline constexpr int short_patience = 32;
 
+/// Rows are prefetched with their padding, if they have this many items for each item of it.
+inline constexpr std::size_t items_per_prefetched_padding = 8;
+
 /// Every block folds the posted sums in the same groups, which fixes the order of additions.
 inline constexpr int tiles_per_group = warp_size;
 

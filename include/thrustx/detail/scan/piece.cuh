@@ -1,0 +1,41 @@
+// Where the items of a slice lie in the caller's arrays.
+#pragma once
+
+#include <thrustx/detail/gpu/iterators.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// The offsets of items that lie side by side.
+struct steps {
+  int step;
+
+  PPRIM_DEVICE int operator()(int item) const { return step * item; }
+};
+
+/// Items of a slice whose offsets from the first fit an `int`. An address then takes one instruction.
+template <class Offsets>
+struct piece {
+  int begin;  // within the slice
+  int count;
+  std::ptrdiff_t first;  // position
+  Offsets offset;
+
+  template <class Iterator>
+  PPRIM_DEVICE decltype(auto) at(Iterator& array, int item) const {
+    if constexpr (std::is_pointer_v<Iterator>) {
+      return (array + first)[offset(item)];
+    } else {
+      return array[first + offset(item)];
+    }
+  }
+
+  /// The item as a value: an iterator may return a proxy.
+  template <class Iterator>
+  PPRIM_DEVICE value_of<Iterator> read(Iterator& array, int item) const {
+    return at(array, item);
+  }
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

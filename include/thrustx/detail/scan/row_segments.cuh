@@ -1,0 +1,99 @@
+// How a scan walks equal rows. It counts their items only, so it neither reads nor scans the padding.
+#pragma once
+
+#include <thrustx/detail/scan/segments.cuh>
+
+#include <climits>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// The offsets of items in rows with a gap. A row's number takes a multiplication instead of a division.
+struct row_steps {
+  // A row that is longer than a slice ends at most once in it, just as a row of `longest` items would.
+  static constexpr int longest = warp_size * warp_size;
+  static constexpr int fraction_bits = 21;
+
+  int step;
+  int gap;
+  u32 reciprocal;  // of the length
+  u32 column;
+
+  PPRIM_DEVICE int operator()(int item) const {
+    return step * item + static_cast<int>((column + item) * reciprocal >> fraction_bits) * gap;
+  }
+};
+
+struct row_segments : gapless {
+  layout::rows list;
+  bool backward;
+  std::size_t rows_per_piece = greater<std::size_t>(INT_MAX / greater<std::size_t>(list.pitch, 1), 1);
+  u32 reciprocal = divide_up(1U << row_steps::fraction_bits, greater(short_length(), 1));
+
+  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t most_items() const { return list.count * list.length; }
+  [[nodiscard]] PPRIM_DEVICE bool is_dense() const { return list.pitch == list.length; }
+
+  [[nodiscard]] PPRIM_DEVICE walk open() const {
+    walk items = walk::over(0, list.array_size(), backward);
+    items.length = most_items();
+    return items;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE layout::range worth_prefetching(const tile& next) const {
+    const std::size_t gap = list.pitch - list.length;
+    if (gap > lesser<std::size_t>(list.length / tuning::items_per_prefetched_padding, next.count)) return {};
+    const auto padded = [&](std::size_t index) { return index + index / list.length * gap; };
+    return next.items.positions(padded(next.first), padded(next.first + next.count - 1));
+  }
+
+  template <class Visit>
+  PPRIM_DEVICE void for_each_piece_to_load(const slice& mine, Visit visit) const {
+    const int step = mine.whole.items.step;
+    // A gap too wide for an `int` leaves one row to a piece, and is never added.
+    const int gap = step * count_from(list.length, list.pitch, INT_MAX);
+    std::size_t row = mine.first() / list.length;
+    std::size_t column = mine.first() - row * list.length;
+    PPRIM_UNROLL(1)
+    for (int begin = 0, count = 0; begin < mine.count; begin += count, row += rows_per_piece, column = 0) {
+      count = count_from(column, rows_per_piece * list.length, mine.count - begin);
+      const int short_column = short_length() - count_from(column, list.length, short_length());
+      visit(piece<row_steps>{begin,
+                             count,
+                             mine.whole.items.position(row * list.pitch + column),
+                             {step, gap, reciprocal, static_cast<u32>(short_column)}});
+    }
+  }
+
+  /// The copy engine loads most dense rows, so only their stores are worth the code for a shortcut.
+  template <class Visit>
+  PPRIM_DEVICE void for_each_piece_to_store(const slice& mine, Visit visit) const {
+    is_dense() ? gapless::for_each_piece_to_store(mine, visit) : for_each_piece_to_load(mine, visit);
+  }
+
+  [[nodiscard]] PPRIM_DEVICE u32 tails(const slice& mine) const {
+    const std::size_t first = mine.first() + lane_index() * mine.per_thread;
+    const int stride = count_from(0, list.length, warp_size);
+    u32 bits = 0;
+    for (int i = count_from(first % list.length + 1, list.length, warp_size); i < mine.per_thread;
+         i += stride) {
+      bits |= 1U << i;
+    }
+    return bits;
+  }
+
+  template <class Visit>
+  PPRIM_DEVICE void for_each_end(const slice& mine, Visit visit) const {
+    const std::size_t rows_end = (mine.first() + mine.count) / list.length;
+    for (std::size_t row = mine.first() / list.length + lane_index(); row < rows_end; row += warp_size) {
+      visit(row, static_cast<int>((row + 1) * list.length - 1 - mine.first()));
+    }
+  }
+
+ private:
+  [[nodiscard]] PPRIM_HOST_DEVICE int short_length() const {
+    return count_from(0, list.length, row_steps::longest);
+  }
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL
