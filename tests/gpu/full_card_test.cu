@@ -198,7 +198,18 @@ class busy_card {
   hog_signals* signals_ = nullptr;
 };
 
+__global__ void do_nothing() {}
+
+bool kernels_overlap(const stream& beside) {
+  do_nothing<<<1, 1, 0, beside.get()>>>();  // loading it may wait for the card
+  const busy_card busy;
+  do_nothing<<<1, 1, 0, beside.get()>>>();
+  beside.wait();
+  return busy.is_still_busy();
+}
+
 TEST_P(concurrency, warm_calls_end_while_another_stream_holds_the_card) {
+  if (!kernels_overlap(test_stream())) GTEST_SKIP() << "kernels run one at a time here, as under a sanitizer";
   const auto policy = pprim::par.on(test_stream().get());
   for (const sort_method method : sort_methods) {
     sort_then_scan job(method);
