@@ -20,6 +20,8 @@ SHAPES = {
     "distinct_16": "16 distinct keys",
     "and_of_4": "The AND of four random words",
     "clustered": "300 narrow clusters",
+    "marked": "Cell numbers, with 5% marks of all ones",
+    "text": "Lower-case letters, some frequent",
     "sorted": "Sorted already",
     "displaced": "Sorted, with 1% displaced",
     "reversed": "Sorted in reverse",

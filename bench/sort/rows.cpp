@@ -17,7 +17,7 @@ struct named_shape {
 
 constexpr named_shape uniform{"uniform", key_shape::uniform};
 
-constexpr std::array<named_shape, 18> other_shapes{{
+constexpr std::array<named_shape, 20> other_shapes{{
     {"below_2p20", key_shape::below_2p20},
     {"cells", key_shape::cells},
     {"morton", key_shape::morton},
@@ -28,6 +28,8 @@ constexpr std::array<named_shape, 18> other_shapes{{
     {"distinct_16", key_shape::distinct_16},
     {"and_of_4", key_shape::and_of_4},
     {"clustered", key_shape::clustered},
+    {"marked", key_shape::marked},
+    {"text", key_shape::text},
     {"sorted", key_shape::sorted},
     {"displaced", key_shape::displaced},
     {"reversed", key_shape::reversed},
@@ -97,19 +99,17 @@ void add_rows(row_list& rows, bool full) {
     }
   };
   const std::vector<std::size_t> every_range = {
-      300,     1500,      4000,      4864,      6000,      20'000,     60'000,     100'000,    250'000,
-      600'000, 1'000'000, 2'000'000, 2'500'000, 7'000'000, 20'000'000, 60'000'000, 250'000'000};
+      300,     1500,      4000,      4864,      6000,      20'000,     60'000,     100'000,     250'000,
+      600'000, 1'000'000, 2'000'000, 2'500'000, 7'000'000, 20'000'000, 60'000'000, 250'000'000, 560'000'000};
   const std::vector<std::size_t> some = {4000, 60'000, 250'000, 1'000'000, 5'000'000, 60'000'000};
+  const std::vector<std::size_t> more = {4000,      60'000,     250'000,    1'000'000,
+                                         5'000'000, 60'000'000, 250'000'000};
   const std::vector<std::size_t> few = {4000, 60'000, 1'000'000, 60'000'000};
 
   for (const sort_case& pairs : {sort_case{"32", sort_kind::pairs_u32}, {"64", sort_kind::pairs_u64}}) {
     add(pairs, uniform, every_range);
-    for (const named_shape& keys : other_shapes) {
-      std::vector<std::size_t> usual = keys.shape >= key_shape::equal_but_one ? few : some;
-      if (keys.shape == key_shape::below_2p20 || keys.shape == key_shape::sorted)
-        usual.push_back(250'000'000);
-      add(pairs, keys, usual);
-    }
+    for (const named_shape& keys : other_shapes)
+      add(pairs, keys, keys.shape >= key_shape::equal_but_one ? few : more);
   }
   add({"8", sort_kind::pairs_u8}, uniform, some);
   add({"16", sort_kind::pairs_u16}, uniform, some);

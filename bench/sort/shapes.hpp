@@ -21,6 +21,8 @@ enum class key_shape {
   distinct_16,
   and_of_4,
   clustered,  // 300 narrow clusters
+  marked,     // cells, but one key in twenty is all ones
+  text,       // lower-case letters, early ones more often
   sorted,
   displaced,  // sorted, but for one key in a hundred
   reversed,
@@ -62,6 +64,10 @@ struct key_maker {
         return random & random_key(i, 1) & random_key(i, 2) & random_key(i, 3);
       case key_shape::clustered:
         return random_key(random_bits(i, 1) % 300, 2) ^ (random >> half);
+      case key_shape::marked:
+        return random_bits(i, 1) % 20 == 0 ? ~u64{0} >> (64 - bits) : random % (n / 8 + 1);
+      case key_shape::text:
+        return letters(random);
       case key_shape::sorted:
         return ascending_key(i);
       case key_shape::displaced:
@@ -86,6 +92,15 @@ struct key_maker {
 
   __host__ __device__ u64 random_key(u64 index, u64 draw = 0) const {
     return random_bits(index, draw) >> (64 - bits);
+  }
+
+  __host__ __device__ u64 letters(u64 random) const {
+    u64 word = 0;
+    for (int shift = 0; shift < bits; shift += 8) {
+      const u64 byte = random >> shift & 0xff;
+      word |= ('a' + (26 * byte * byte >> 16)) << shift;
+    }
+    return word;
   }
 
   // Spread over the whole range of keys, at uneven steps.

@@ -131,6 +131,16 @@ TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
 
   check_unlucky_sample(in_buckets_of(12'000, 1U << 16U), decoys);
   expect_ran({"sort.finish.overflow"});
+
+  // With three digits left, a bucket is split first. Its parts fit, or else nearly all its keys are in one.
+  check_unlucky_sample(in_buckets_of(12'000, 1U << 24U), decoys);
+  expect_ran({"sort.finish.split"});
+  expect_not_ran({"sort.finish.overflow_again"});
+  std::vector<u32> lopsided = in_buckets_of(12'000, 1U << 16U);
+  for (std::size_t i = 0; i < n; i += 101) lopsided[i] |= decoys[i] >> 8U;
+  check_unlucky_sample(lopsided, decoys);
+  expect_ran({"sort.finish.split", "sort.finish.overflow_again"});
+
   for (const u64 low_keys : {1U << 16U, 1U << 8U, 1U}) {
     check_unlucky_sample(in_buckets_of(sized(n, n / 3), low_keys), decoys);
     expect_ran({"sort.finish.big_overflow"});
@@ -172,6 +182,25 @@ TEST_P(sort, passes_only_over_bits_that_differ) {
   check_pairs(keys, ascending);
   expect_ran({"sort.pass", "sort.copy_home"});
   expect_not_ran({"sort.finish"});
+}
+
+TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
+  // All 64 bits differ, and eight passes would leave nothing to finish.
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u64), sizeof(u32));
+  const std::vector<u64> small = random_below<u64>(n, 1U << 24U, 9);
+  for (const std::size_t mark_every : {std::size_t{20}, n}) {
+    std::vector<u64> keys = small;
+    for (std::size_t i = 0; i < n; i += mark_every) keys[i] = ~u64{0};
+    forget_what_ran();
+    check_pairs(keys, ascending);
+    expect_ran({"sort.finish"});
+  }
+
+  std::vector<u64> around_half = small;
+  for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 23U);
+  forget_what_ran();
+  check_pairs(around_half, descending);
+  expect_ran({"sort.finish"});
 }
 
 TEST_P(sort, notices_one_pair_out_of_order_anywhere) {

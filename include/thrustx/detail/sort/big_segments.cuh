@@ -22,7 +22,7 @@ struct big_segment {
 
   // What the survey finds.
   u64 surveyed_items;
-  u32 differing[sizeof(u128) / sizeof(u32)];
+  u32 bits[words_of<deciding_bits<u128>>::count];
   u32 unsorted;
   u32 needs_recount;
 

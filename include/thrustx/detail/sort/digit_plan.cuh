@@ -1,4 +1,4 @@
-// Which digits to sort by. Digits are laid over the bits that differ, so the other bits cost nothing.
+// Which digits to sort by. Digits are laid over the bits that decide, so the other bits cost nothing.
 #pragma once
 
 #include <thrustx/detail/sort/key_traits.cuh>
@@ -11,6 +11,31 @@ template <class Word>
 PPRIM_DEVICE Word bits_below(int shift) {
   return shift < 8 * static_cast<int>(sizeof(Word)) ? (Word{1} << shift) - 1 : ~Word{0};
 }
+
+/// Collects the bits that decide the order of some keys. A bit decides nothing if it is the same in all, or
+/// follows from the bit above it, as in small numbers of both signs, or small ones among marks of all ones.
+template <class Word, bool IsWide = (sizeof(Word) > sizeof(u32))>
+struct deciding_bits {
+  Word differing;
+  Word independent;
+
+  /// Takes the bits in which a key differs from one that is the same for all.
+  PPRIM_DEVICE void take(Word difference) {
+    differing |= difference;
+    independent |= difference ^ difference >> 1;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE Word mask() const { return differing & independent; }
+};
+
+/// In 32 bits, those that follow the one above seldom add up to a digit, and looking for them costs more.
+template <class Word>
+struct deciding_bits<Word, false> {
+  Word differing;
+
+  PPRIM_DEVICE void take(Word difference) { differing |= difference; }
+  [[nodiscard]] PPRIM_DEVICE Word mask() const { return differing; }
+};
 
 /// Removes the highest digit from `bits`, and returns its shift.
 template <class Word>
@@ -47,15 +72,15 @@ struct digit_plan {
   /// Keys that agree from this bit up share a bucket.
   [[nodiscard]] PPRIM_DEVICE int bucket_shift() const { return shifts[passes - 1]; }
 
-  /// Passes over the `differing` bits, for pairs that lie on `side`. Those below `split_shift` are left to a
+  /// Passes over the `deciding` bits, for pairs that lie on `side`. Those below `split_shift` are left to a
   /// finish if that is faster.
   template <class Word>
-  PPRIM_DEVICE void lay_over(Word differing, int split_shift, u32 side) {
+  PPRIM_DEVICE void lay_over(Word deciding, int split_shift, u32 side) {
     int all = 0;
     int splitting = 1;
-    for (; differing != 0; ++all) {
-      if (differing >> split_shift != 0) splitting = all + 1;
-      shifts[all] = static_cast<u8>(take_highest_digit(differing));
+    for (; deciding != 0; ++all) {
+      if (deciding >> split_shift != 0) splitting = all + 1;
+      shifts[all] = static_cast<u8>(take_highest_digit(deciding));
     }
     const bool ends_spare = (all + side) % 2 != 0;
     finishes = splitting < all && splitting * tuning::pass_cost + tuning::finish_cost <
@@ -65,9 +90,9 @@ struct digit_plan {
   }
 
   template <class Word>
-  [[nodiscard]] PPRIM_DEVICE bool covers(Word differing) const {
-    for (int i = 0; i < passes; ++i) differing &= ~(Word{digit_values - 1} << shifts[i]);
-    return (finishes ? differing >> bucket_shift() : differing) == 0;
+  [[nodiscard]] PPRIM_DEVICE bool covers(Word deciding) const {
+    for (int i = 0; i < passes; ++i) deciding &= ~(Word{digit_values - 1} << shifts[i]);
+    return (finishes ? deciding >> bucket_shift() : deciding) == 0;
   }
 };
 

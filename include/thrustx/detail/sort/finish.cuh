@@ -21,13 +21,16 @@ struct finish_kernel {
   using sorter = block_sort<Types, threads>;
   using overflow_sorter = long_segment_sort<Types, threads, tuning::overflow_rows>;
 
+  // Pairs up to `end` that lie on `side`, ordered by their bits from `shift` up.
   struct buckets {
+    std::size_t end;
     u32 side;
     int shift;
   };
   struct alignas(16) header {
-    layout::range share;
-    buckets split;
+    buckets share;
+    buckets split;  // of the bucket that last overflowed
+    std::size_t begin;
   };
 
   big_segments list;
@@ -48,21 +51,20 @@ struct finish_kernel {
     list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
       const big_segment& segment = list.entries[entry];
       if (!segment.plan.finishes) return;
-      const buckets split{(segment.side + segment.plan.passes) % 2, segment.plan.bucket_shift()};
+      const std::size_t begin = segment.begin;
+      const buckets all{begin + segment.length, (segment.side + segment.plan.passes) % 2,
+                        segment.plan.bucket_shift()};
 
       // The block takes the buckets that begin in its part.
-      const std::size_t begin = segment.begin;
       if (warp_index() < 2) {
         const bool is_end = warp_index() == 1;
         const std::size_t edge = is_end ? to : from;
-        const std::size_t found =
-            edge == 0 ? begin : bucket_end(split, begin + edge - 1, begin + segment.length);
-        if (lane_index() == 0) (is_end ? head().share.end : head().share.begin) = found;
-        if (hw::thread_index() == 0) head().split = split;
+        const std::size_t found = edge == 0 ? begin : bucket_end(all, begin + edge - 1);
+        if (lane_index() == 0 && is_end) head().share = {found, all.side, all.shift};
+        if (lane_index() == 0 && !is_end) head().split.end = head().begin = found;
       }
       hw::sync_block();
-      for (std::size_t next = head().share.begin; next < head().share.end; hw::sync_block())
-        next = sort_some(next);
+      for (std::size_t next = head().begin; next < head().share.end; hw::sync_block()) next = sort_some(next);
       hw::sync_block();
     });
   }
@@ -71,8 +73,8 @@ struct finish_kernel {
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
   // For whole warps: the end of the bucket that holds `position`. The first look is at distances that double.
-  [[nodiscard]] PPRIM_DEVICE std::size_t bucket_end(const buckets& split, std::size_t position,
-                                                    std::size_t limit) const {
+  [[nodiscard]] PPRIM_DEVICE std::size_t bucket_end(const buckets& split, std::size_t position) const {
+    const std::size_t limit = split.end;
     const key* const keys = sides[split.side].keys;
     const auto own = codec(keys[position]);
     const auto is_past = [&](std::size_t other) { return (codec(keys[other]) ^ own) >> split.shift != 0; };
@@ -82,29 +84,39 @@ struct finish_kernel {
     return warp_search(position + 1, high, is_past);
   }
 
-  // Sorts one or more buckets from `first` on, and returns where they end.
-  [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(std::size_t first) const {
-    const std::size_t end = head().share.end;
-    const int sorted =
-        sort_leading_buckets(sorter(codec, room, sizeof(header)), sides[head().split.side] + first,
-                             sides.home + first, end - first, codec, head().split.shift);
-    return sorted > 0
-               ? first + sorted
-               : sort_overflow(head().split,
-                               {first, bucket_end(head().split, first + room.capacity, head().share.end)});
+  PPRIM_DEVICE static const buckets& buckets_at(std::size_t position) {
+    return position < head().split.end ? head().split : head().share;
   }
 
-  [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(const buckets& split, layout::range bucket) const {
-    if (bucket.size() <= longest_for_one_block) {
-      hw::mark("sort.finish.overflow");
-      hw::sync_block();
-      overflow_sorter(codec, overflow_tile, sizeof(header))
-          .run(sides + bucket.begin, split.side, static_cast<int>(bucket.size()));
-    } else if (hw::thread_index() == 0) {
+  // Sorts one or more buckets from `first` on, or splits one. Returns where the unsorted pairs begin.
+  [[nodiscard]] PPRIM_DEVICE std::size_t sort_some(std::size_t first) const {
+    const buckets& own = buckets_at(first);
+    const int sorted = sort_leading_buckets(sorter(codec, room, sizeof(header)), sides[own.side] + first,
+                                            sides.home + first, own.end - first, codec, own.shift);
+    return sorted > 0 ? first + sorted : sort_overflow(first);
+  }
+
+  [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(std::size_t first) const {
+    const layout::range bucket{first, bucket_end(buckets_at(first), first + room.capacity)};
+    const u32 side = buckets_at(first).side;
+    if (bucket.size() > longest_for_one_block) {
       hw::mark("sort.finish.big_overflow");
-      overflow.append(bucket, split.side);
+      if (hw::thread_index() == 0) overflow.append(bucket, side);
+      return bucket.end;
     }
-    return bucket.end;
+
+    // A bucket is split only once. Keys that still crowd together are passed over digit by digit.
+    const bool is_part = first < head().split.end;
+    hw::mark(is_part ? "sort.finish.overflow_again" : "sort.finish.overflow");
+    const auto length = static_cast<int>(bucket.size());
+    const u32 largest_part = is_part ? 0 : length;
+    hw::sync_block();
+    const int shift =
+        overflow_sorter(codec, overflow_tile, sizeof(header)).run(sides + first, side, length, largest_part);
+    if (shift == 0) return bucket.end;
+    hw::mark("sort.finish.split");
+    if (hw::thread_index() == 0) head().split = {bucket.end, (side + 1) % 2, shift};
+    return first;
   }
 };
 

@@ -1,6 +1,7 @@
 // One block's read of a range of keys, with many loads in flight.
 #pragma once
 
+#include <thrustx/detail/sort/digit_plan.cuh>
 #include <thrustx/detail/sort/pairs.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -34,14 +35,14 @@ struct key_findings {
 
   ordered first_key;
   bool unsorted;
-  ordered differing = 0;  // from the first key
+  deciding_bits<ordered> bits{};
 
   /// Takes a batch of `read_keys` from a segment of `length` keys.
   template <int Threads, int Items>
   PPRIM_DEVICE void take(const ordered (&batch)[Items], int valid, std::size_t first,
                          const typename Types::key* keys, std::size_t length, typename Types::codec codec) {
     PPRIM_UNROLL()
-    for (int i = 0; i < Items; ++i) differing |= batch[i] ^ first_key;
+    for (int i = 0; i < Items; ++i) bits.take(batch[i] ^ first_key);
     if (unsorted) return;
     valid = lesser(valid, divide_up(count_from(first + 1, length, Threads * Items), Threads));
     PPRIM_UNROLL()

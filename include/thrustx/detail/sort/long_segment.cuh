@@ -16,7 +16,7 @@ class long_segment_sort {
 
   // The tile follows this in shared memory.
   struct alignas(16) header {
-    ordered differing[Threads / warp_size];
+    deciding_bits<ordered> bits[Threads / warp_size];
     u32 histogram[digit_values];
     u32 warp_totals[Threads / warp_size];
   };
@@ -36,10 +36,10 @@ class long_segment_sort {
     hw::mark("sort.long_segment");
     const tile pass(capacity_, offset_ + sizeof(header));
     const int tile_items = round_up(divide_up(length, divide_up(length, capacity_)), warp_size);
-    ordered differing = bits_to_sort(sides[side].keys, length);
-    for (bool splits = largest_bucket > 0 && digits_in(differing) > 2; differing != 0; splits = false) {
+    ordered deciding = bits_to_sort(sides[side].keys, length);
+    for (bool splits = largest_bucket > 0 && digits_in(deciding) > 2; deciding != 0; splits = false) {
       const int shift =
-          splits ? bit_length(differing) - digit_bits : take_lowest_digit<Types::key_bytes>(differing);
+          splits ? bit_length(deciding) - digit_bits : take_lowest_digit<Types::key_bytes>(deciding);
       const u32 of_digit = count_digit(sides[side].keys, length, shift);
       if (splits && hw::sync_block_any(of_digit > largest_bucket)) continue;
       // The tiles come in order, so thread `d` just keeps where digit `d` goes next.
@@ -77,7 +77,7 @@ class long_segment_sort {
         keys, 0, length, codec_, [&](const auto& batch, int valid, std::size_t first) {
           found.template take<Threads>(batch, valid, first, keys, length, codec_);
         });
-    return hw::sync_block_any(found.unsorted) ? block_union<Threads>(found.differing, head().differing) : 0;
+    return hw::sync_block_any(found.unsorted) ? block_union<Threads>(found.bits, head().bits).mask() : 0;
   }
 
   // Thread `d` gets the count of digit `d`.

@@ -1,4 +1,4 @@
-// One read of the big segments' keys: the counts of the planned digits, the bits that differ, and whether the
+// One read of the big segments' keys: the counts of the planned digits, the bits that decide, and whether the
 // keys are sorted already. If the plan missed a bit, it is made anew, and a second launch counts again.
 #pragma once
 
@@ -19,7 +19,7 @@ struct survey_kernel {
 
   // The counts follow this in shared memory.
   struct alignas(16) header {
-    ordered differing[threads / warp_size];
+    deciding_bits<ordered> bits[threads / warp_size];
     digit_plan plan;
   };
 
@@ -50,6 +50,8 @@ struct survey_kernel {
   }
 
  private:
+  using bit_words = words_of<deciding_bits<ordered>>;
+
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
   PPRIM_DEVICE key_findings<types> count_digits(u32 entry, std::size_t from, std::size_t to) const {
@@ -112,12 +114,11 @@ struct survey_kernel {
   // Returns whether this part was the segment's last.
   PPRIM_DEVICE static bool report(big_segment& segment, const key_findings<types>& found, u64 items) {
     const bool unsorted = hw::sync_block_any(found.unsorted);
-    const words_of<ordered> differing(block_union<threads>(found.differing, head().differing));
+    const bit_words bits(block_union<threads>(found.bits, head().bits));
     bool is_last = false;
     if (hw::thread_index() == 0) {
       PPRIM_UNROLL()
-      for (int i = 0; i < words_of<ordered>::count; ++i)
-        hw::atomic_or(segment.differing + i, differing.word[i]);
+      for (int i = 0; i < bit_words::count; ++i) hw::atomic_or(segment.bits + i, bits.word[i]);
       if (unsorted) hw::atomic_or(&segment.unsorted, 1U);
       hw::fence();
       is_last = hw::atomic_add(&segment.surveyed_items, items) + items == segment.length;
@@ -130,18 +131,18 @@ struct survey_kernel {
     big_segment& segment = list.entries[entry];
     bool recounts = false;
     if (hw::thread_index() == 0) {
-      words_of<ordered> found;
+      bit_words found;
       PPRIM_UNROLL()
-      for (int i = 0; i < words_of<ordered>::count; ++i) found.word[i] = hw::peek(segment.differing + i);
-      ordered differing = 0;
-      found.copy_to(differing);
+      for (int i = 0; i < bit_words::count; ++i) found.word[i] = hw::peek(segment.bits + i);
+      deciding_bits<ordered> bits{};
+      found.copy_to(bits);
 
       digit_plan& plan = head().plan;
       if (hw::peek(&segment.unsorted) == 0) {
         hw::mark("sort.survey.sorted_already");
         plan.lay_over(ordered{0}, 0, segment.side);
-      } else if (!plan.covers(differing)) {
-        plan.lay_over(differing, segment.split_shift, segment.side);
+      } else if (!plan.covers(bits.mask())) {
+        plan.lay_over(bits.mask(), segment.split_shift, segment.side);
         recounts = true;
       }
       segment.plan = plan;

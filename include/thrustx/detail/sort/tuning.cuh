@@ -101,6 +101,19 @@ inline constexpr int items_per_sample = 4096;
 inline constexpr int fewest_samples = 1024;
 PPRIM_HOST_DEVICE constexpr int most_samples(int key, bool roomy) { return key <= 8 && roomy ? 4096 : 1024; }
 
+/// A plan takes one more digit if the sample shows greater shares of the keys in buckets that overflow, or a
+/// mean bucket that fills more of a block.
+inline constexpr float most_far_too_full_share = 0.04F;
+inline constexpr float most_just_too_full_share = 0.22F;
+inline constexpr float fullest_mean_bucket = 0.9F;
+
+/// With fewer samples in a full bucket, a plan also judges the density of the keys, over this many or more.
+inline constexpr float sparse_samples_per_bucket = 2;
+inline constexpr float samples_per_range = 64;
+
+/// Fewer samples that share a bucket may come from a few dense spots, and tell nothing of the mean.
+inline constexpr float least_telling_share = 0.02F;
+
 /// The time of the steps that a plan chooses from, in tenths of a pass.
 inline constexpr int pass_cost = 10;
 inline constexpr int finish_cost = 11;
