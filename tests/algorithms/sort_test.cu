@@ -187,7 +187,7 @@ TEST_P(sort, passes_only_over_bits_that_differ) {
 TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
   // All 64 bits differ, and eight passes would leave nothing to finish.
   const std::size_t n = sort_size(sort_method::passes, sizeof(u64), sizeof(u32));
-  const std::vector<u64> small = random_below<u64>(n, 1U << 24U, 9);
+  const std::vector<u64> small = random_below<u64>(n, 1U << 16U, 9);
   for (const std::size_t mark_every : {std::size_t{20}, n}) {
     std::vector<u64> keys = small;
     for (std::size_t i = 0; i < n; i += mark_every) keys[i] = ~u64{0};
@@ -197,10 +197,20 @@ TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
   }
 
   std::vector<u64> around_half = small;
-  for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 23U);
+  for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 15U);
   forget_what_ran();
   check_pairs(around_half, descending);
   expect_ran({"sort.finish"});
+}
+
+TEST_P(sort, notices_the_few_keys_whose_bits_do_not_follow) {
+  const std::size_t n = sort_size(sort_method::passes, sizeof(u64), sizeof(u32));
+  std::vector<u64> keys = random_below<u64>(n, 1U << 16U, 10);
+  for (std::size_t i = 0; i < n; i += 20) keys[i] = ~u64{0};
+  // The marks make these bits differ already, and a sample will hardly hold all four keys.
+  for (const unsigned bit : {20U, 30U, 40U, 50U}) keys[bit + 1] = u64{1} << bit;
+  check_pairs(keys, ascending);
+  expect_ran({"sort.survey.recount"});
 }
 
 TEST_P(sort, notices_one_pair_out_of_order_anywhere) {

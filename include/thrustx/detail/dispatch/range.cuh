@@ -2,14 +2,10 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/host_or_device.cuh>
-
-#include <cuda/std/iterator>
+#include <thrustx/detail/gpu/iterators.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
-
-template <class Iterator>
-using item_t = ::cuda::std::iter_value_t<Iterator>;
 
 /// As in Thrust's scans, a range that ends before it begins is empty.
 PPRIM_CALLS_HOST_CODE

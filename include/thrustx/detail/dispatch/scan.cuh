@@ -23,7 +23,7 @@ using result_t = ::cuda::std::decay_t<::cuda::std::invoke_result_t<Function, Arg
 template <class Derived, class In, class Out, class Op>
 void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,
                             In last, Out out, Op op) {
-  using sum = item_t<In>;
+  using sum = value_of<In>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range(name);
     scan::whole(context_of(policy), dispatch::length(first, last), first, out, op, scan::without_init<sum>());
@@ -35,7 +35,7 @@ void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
 template <class Derived, class In, class Out, class Init, class Op>
 void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,
                             In last, Out out, Init init, Op op) {
-  using sum = result_t<Op, Init, item_t<In>>;
+  using sum = result_t<Op, Init, value_of<In>>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range(name);
     scan::whole(context_of(policy), dispatch::length(first, last), first, out, op,
@@ -76,7 +76,7 @@ PPRIM_HOST_DEVICE Out inclusive_scan(policy_base<Derived>& policy, In first, In 
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Out, class Init = item_t<In>, class Op = ::cuda::std::plus<>>
+template <class Derived, class In, class Out, class Init = value_of<In>, class Op = ::cuda::std::plus<>>
 PPRIM_HOST_DEVICE Out exclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                      Init init = Init{}, Op op = {}) {
   PPRIM_HOST_OR_DEVICE(
@@ -92,7 +92,7 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Transform, class Op>
 PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                                Transform transform, Op op) {
-  using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
+  using items = transformed<result_t<Transform, value_of<In>>, Transform, In>;
   const items begin(first, transform);
   const items end(last, transform);
   PPRIM_HOST_OR_DEVICE(
@@ -105,7 +105,7 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Transform, class Init, class Op>
 PPRIM_HOST_DEVICE Out transform_inclusive_scan(policy_base<Derived>& policy, In first, In last, Out out,
                                                Transform transform, Init init, Op op) {
-  using items = transformed<result_t<Transform, item_t<In>>, Transform, In>;
+  using items = transformed<result_t<Transform, value_of<In>>, Transform, In>;
   const items begin(first, transform);
   const items end(last, transform);
   PPRIM_HOST_OR_DEVICE(

@@ -17,7 +17,7 @@ namespace dispatch {
 template <class Derived, class Keys, class In, class Out, class Equal, class Op>
 void inclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Keys last, In in, Out out,
                                    Equal equal, Op op) {
-  using sum = item_t<In>;
+  using sum = value_of<In>;
   if constexpr (scan::fits_v<sum>) {
     const nvtx_range range("inclusive_scan_by_key");
     scan::by_key(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
@@ -50,7 +50,7 @@ PPRIM_HOST_DEVICE Out inclusive_scan_by_key(policy_base<Derived>& policy, Keys f
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Keys, class In, class Out, class Init = item_t<In>,
+template <class Derived, class Keys, class In, class Out, class Init = value_of<In>,
           class Equal = ::cuda::std::equal_to<>, class Op = ::cuda::std::plus<>>
 PPRIM_HOST_DEVICE Out exclusive_scan_by_key(policy_base<Derived>& policy, Keys first, Keys last, In in,
                                             Out out, Init init = Init{}, Equal equal = {}, Op op = {}) {

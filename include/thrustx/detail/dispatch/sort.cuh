@@ -27,7 +27,7 @@ struct radix_order {
 template <class Derived, class Keys, class... Order>
 void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
                   [[maybe_unused]] Order... order) {
-  using radix = radix_order<item_t<Keys>, Order...>;
+  using radix = radix_order<value_of<Keys>, Order...>;
   if constexpr (radix::applies) {
     const nvtx_range range(name);
     sort::whole(context_of(policy), dispatch::length(first, last), first, sort::no_values{},
@@ -40,7 +40,7 @@ void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& polic
 template <class Derived, class Keys, class Values, class... Order>
 void sort_by_key_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first,
                          Keys last, Values values, [[maybe_unused]] Order... order) {
-  using radix = radix_order<item_t<Keys>, Order...>;
+  using radix = radix_order<value_of<Keys>, Order...>;
   if constexpr (radix::applies) {
     const nvtx_range range(name);
     sort::whole(context_of(policy), dispatch::length(first, last), first, values,

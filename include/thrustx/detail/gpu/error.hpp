@@ -46,6 +46,13 @@ inline constexpr struct succeeded_function {
   }
 } succeeded{};
 
+/// Like `succeeded`, it leaves no error of this call pending.
+inline constexpr struct lacked_memory_function {
+  bool operator()(cudaError_t status) const noexcept {
+    return !succeeded(status) && status == cudaErrorMemoryAllocation;
+  }
+} lacked_memory{};
+
 /// For shared code, below a `with_thrust_errors`.
 inline constexpr struct require_function {
   void operator()(cudaError_t status, const char* action) const {

@@ -44,9 +44,7 @@ class loaded_kernel {
 
  private:
   static constexpr std::size_t shared_step = 128;  // no GPU hands out shared memory in finer steps
-  static std::size_t steps(std::size_t shared_bytes) {
-    return (shared_bytes + shared_step - 1) / shared_step;
-  }
+  static std::size_t steps(std::size_t shared_bytes) { return divide_up(shared_bytes, shared_step); }
 
   const void* address_;
   int threads_;

@@ -57,7 +57,7 @@ class driver_pool {
     const std::lock_guard<std::mutex> lock(allocating_);  // so that growth is put down to the right call
     allocation result{nullptr, held(), 0};
     const cudaError_t status = cudaMallocFromPoolAsync(&result.data, bytes, handle_, stream);
-    if (status == cudaErrorMemoryAllocation && !succeeded(status)) return {};
+    if (lacked_memory(status)) return {};
     require(status, "pprim: allocating from the pool");
     try {
       result.held_after = held();

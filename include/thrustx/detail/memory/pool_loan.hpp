@@ -65,7 +65,7 @@ class pool_loan {
       // The graph owns this memory, since it may replay beside any other work.
       void* data = nullptr;
       const cudaError_t status = cudaMallocAsync(&data, bytes, stream_);
-      if (status == cudaErrorMemoryAllocation && !succeeded(status)) {
+      if (lacked_memory(status)) {
         throw_out_of_device_memory(bytes, pool_->ordinal());
       }
       require(status, "pprim: allocating in a graph");

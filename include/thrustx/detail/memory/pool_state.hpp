@@ -120,8 +120,7 @@ class pool_state {
     const relaxed_capture relaxed;
     void* data = nullptr;
     const cudaError_t status = cudaMalloc(&data, bytes);
-    if (status == cudaErrorMemoryAllocation && !succeeded(status))
-      throw_out_of_device_memory(bytes, ordinal_);
+    if (lacked_memory(status)) throw_out_of_device_memory(bytes, ordinal_);
     require(status, "pprim: allocating scratch memory");
     ++misses_;
     return data;

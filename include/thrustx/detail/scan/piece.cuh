@@ -30,7 +30,6 @@ struct piece {
     }
   }
 
-  /// The item as a value: an iterator may return a proxy.
   template <class Iterator>
   PPRIM_DEVICE value_of<Iterator> read(Iterator& array, int item) const {
     return at(array, item);

@@ -1,4 +1,4 @@
-// How a scan walks equal rows. It counts their items only, so it neither reads nor scans the padding.
+// How a scan walks equal rows. It counts their items only, so no thread loads or stores the padding.
 #pragma once
 
 #include <thrustx/detail/scan/segments.cuh>

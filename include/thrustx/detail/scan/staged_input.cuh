@@ -13,7 +13,7 @@ struct staged_input {
 
   In in;
 
-  /// For one thread. What the warps must load themselves, it brings into the L2 cache.
+  /// For one thread. What the warps must load themselves, it brings into the L2 cache where that pays.
   template <class Segments>
   PPRIM_DEVICE void request(const tile& next, const Segments& segments) const {
     if constexpr (is_raw) {

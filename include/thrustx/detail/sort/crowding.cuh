@@ -45,15 +45,15 @@ class crowding {
     const auto range = static_cast<int>(density.per_full_bucket * static_cast<float>(1 << range_bits));
     for (int rank = hw::thread_index(); rank < samples; rank += Threads) {
       const Ordered own = sorted(rank);
-      const auto enter_first_other = [&](tally& into, int distance) {
+      const auto enter_other_key = [&](tally& into, int distance) {
         while (rank + distance < samples && sorted(rank + distance) == own) distance *= 2;
         if (rank + distance < samples) into.enter(own ^ sorted(rank + distance));
       };
       if (rank == 0 || own != sorted(rank - 1)) hw::atomic_add(&distinct_, 1U);
       if (rank + reach < samples && sorted(rank + reach) == own) hw::atomic_add(&in_heavy_runs_, 1U);
-      enter_first_other(in_reach_, reach);
+      enter_other_key(in_reach_, reach);
       if (!density.is_sparse()) continue;
-      enter_first_other(next_, 1);
+      enter_other_key(next_, 1);
       if (rank + range < samples && sorted(rank + range) != own)
         in_dense_range_.enter((sorted(rank + range) - own) >> range_bits);
     }

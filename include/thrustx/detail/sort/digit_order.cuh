@@ -1,4 +1,4 @@
-// Orders a block's keys digit by digit, at the same speed whatever they are. Only their indices move.
+// Orders a block's keys digit by digit, however they crowd together. Only their indices move.
 #pragma once
 
 #include <thrustx/detail/sort/digit_counts.cuh>

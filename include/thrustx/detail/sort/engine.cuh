@@ -27,7 +27,7 @@ struct sort_call {
   [[nodiscard]] two_sides<Types> sides() const { return {home, scratch.spare}; }
 };
 
-/// Plan, survey, passes and finish, then the same without a finish for the buckets that overflowed.
+/// Plan, survey, passes and finish, then survey and passes for the buckets that overflowed.
 template <class Types>
 class big_sort {
   using codec = typename Types::codec;

@@ -107,8 +107,10 @@ inline constexpr float most_far_too_full_share = 0.04F;
 inline constexpr float most_just_too_full_share = 0.22F;
 inline constexpr float fullest_mean_bucket = 0.9F;
 
-/// With fewer samples in a full bucket, a plan also judges the density of the keys, over this many or more.
+/// With fewer samples in a full bucket, a plan also judges the density of the keys.
 inline constexpr float sparse_samples_per_bucket = 2;
+
+/// It does so over ranges of at least this many samples, which gives the density to about a tenth.
 inline constexpr float samples_per_range = 64;
 
 /// Fewer samples that share a bucket may come from a few dense spots, and tell nothing of the mean.
