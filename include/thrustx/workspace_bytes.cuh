@@ -21,7 +21,7 @@ std::size_t scan_workspace_bytes(std::size_t max_items, std::size_t max_segments
                                     detail::layout::checked_size(max_segments, "max_segments"));
   const detail::device_info device = detail::current_device();
   const auto bytes_for = [&](auto job) {
-    return detail::workspace_bytes(scan::tile_plan<decltype(job)>(device, work).need);
+    return detail::workspace_bytes_of(scan::tile_plan<decltype(job)>(device, work));
   };
   return detail::layout::checked_bytes(
       std::max({bytes_for(scan::neediest_job<Sum, Sum>{}), bytes_for(scan::neediest_job<Sum, detail::u64>{}),

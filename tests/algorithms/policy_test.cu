@@ -48,7 +48,7 @@ TEST_P(policy, par_waits_for_its_stream) {
     EXPECT_EQ(cudaStreamQuery(test_stream().get()), cudaSuccess);
     EXPECT_TRUE(job.is_done());
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(policy, par_nosync_keeps_queued_calls_apart) {
@@ -84,7 +84,7 @@ TEST_P(policy, keeps_its_stream_and_pool_when_copied_or_derived_from) {
   job.run(copy);
   EXPECT_TRUE(job.is_done());
   EXPECT_GT(pool.stats().misses, 0U);
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(policy, takes_all_scratch_from_an_allocator) {
@@ -98,7 +98,7 @@ TEST_P(policy, takes_all_scratch_from_an_allocator) {
     EXPECT_EQ(allocator.lent_bytes, 0U);
   }
   EXPECT_EQ(pprim::default_pool().stats().misses, pool_misses);
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(policy, changes_no_data_when_its_allocator_fails) {

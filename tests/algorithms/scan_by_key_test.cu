@@ -77,7 +77,7 @@ TEST_P(scan_by_key, scans_the_short_tiles_of_blocks_that_start_late) {
     EXPECT_TRUE(holds(data, reference::inclusive_scan(runs_of(keys), values)));
     check_both_kinds(keys);
   }
-  expect_ran({"scan.short", "scan.short.helps"});
+  expect_ran<scan_branch::short_scan, scan_branch::short_scan_takes_over>();
 }
 
 TEST_P(scan_by_key, may_write_over_its_keys) {
@@ -120,7 +120,7 @@ TEST_P(scan_by_key, serves_the_overloads_with_a_predicate) {
               out.end());
     EXPECT_TRUE(holds(out, reference::exclusive_scan(runs, values, 9U)));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(scan_by_key, gives_the_operator_only_items_and_results_in_order) {
@@ -145,7 +145,7 @@ TEST_P(scan_by_key, gives_the_operator_only_items_and_results_in_order) {
       EXPECT_TRUE(holds(out, reference::exclusive_scan(runs_of(keys), items, init_stretch, join{})));
     }
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(scan_by_key, adds_in_the_type_that_thrust_does) {

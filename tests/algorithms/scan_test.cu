@@ -64,14 +64,15 @@ TEST_P(scan, takes_8_byte_items) { check_sizes_and_alignments<u64>(); }
 
 TEST_P(scan, loads_by_the_copy_engine_where_there_is_one) {
   check_both_kinds<u32>(several_scan_tiles(sizeof(u32)), thrust::plus<>{}, {1}, {0});
-  expect_ran({"scan::pipeline", GetParam() == "sm_90" ? "scan.fill_by_bulk_copy" : "scan.fill_by_threads"});
-  expect_not_ran({GetParam() == "sm_90" ? "scan.fill_by_threads" : "scan.fill_by_bulk_copy"});
+  expect_ran<scan_branch::load_by_tma>(GetParam() == "sm_90");
+  expect_ran<scan_branch::load_by_threads>(GetParam() != "sm_90");
 }
 
 TEST_P(scan, takes_few_items_in_registers) {
   check_both_kinds<u32>(1000, thrust::plus<>{});
-  expect_ran({"scan.short"});
-  expect_not_ran({"scan.short.helps", "scan.fill_by_bulk_copy", "scan.fill_by_threads"});
+  expect_ran<scan_branch::short_scan>();
+  expect_not_ran<scan_branch::short_scan_takes_over, scan_branch::load_by_tma,
+                 scan_branch::load_by_threads>();
 }
 
 TEST_P(scan, takes_items_of_an_odd_size) {
@@ -126,7 +127,7 @@ TEST_P(scan, serves_the_overloads_without_an_operator) {
     EXPECT_EQ(thrust::exclusive_scan(policy, in.begin(), in.end(), out.begin(), 42U), out.end());
     EXPECT_TRUE(holds(out, reference::exclusive_scan(whole(n), items, 42U)));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(scan, serves_the_transformed_overloads) {
@@ -153,7 +154,7 @@ TEST_P(scan, serves_the_transformed_overloads) {
               out.end());
     EXPECT_TRUE(holds(out, reference::exclusive_scan(whole(n), maps, init, compose{})));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(scan, gives_the_operator_only_items_and_results_in_order) {
@@ -173,7 +174,7 @@ TEST_P(scan, gives_the_operator_only_items_and_results_in_order) {
     thrust::exclusive_scan(pprim::par, in.begin(), in.end(), out.begin(), init_stretch, watch.op());
     EXPECT_TRUE(holds(out, reference::exclusive_scan(whole(n), items, init_stretch, join{})));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 // The type of the sums shows in where they wrap: 200 + 200 is 144 in a byte.

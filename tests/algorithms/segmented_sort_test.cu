@@ -137,7 +137,8 @@ TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
   for (const key_shape shape : {key_shape::zipf, key_shape::sorted, key_shape::sixteen_distinct})
     check_shape(shape);
   for (const key_shape shape : hurtful_shapes) check_shape(shape);
-  expect_ran({"sort.short_segments", "sort.long_segment", "sort.pass", "sort.survey.sorted_already"});
+  expect_ran<sort_branch::packed_segments, sort_branch::block_passes, sort_branch::onesweep_pass,
+             sort_branch::histogram_finds_sorted>();
 }
 
 TEST_P(segmented_sort, splits_a_long_segment_once_and_finishes_its_buckets) {
@@ -147,8 +148,8 @@ TEST_P(segmented_sort, splits_a_long_segment_once_and_finishes_its_buckets) {
   std::vector<u32> keys = random_bits<u32>(cut.array_size, 8);
   for (std::size_t i = 0; i + 9 < keys.size(); i += 5) keys[i] = keys[i + 9];
   for (const bool is_descending : {ascending, descending}) check_offsets(cut, keys, is_descending);
-  expect_ran({"sort.long_segment", "sort.finish"});
-  expect_not_ran({"sort.pass"});
+  expect_ran<sort_branch::block_passes, sort_branch::local_sort>();
+  expect_not_ran<sort_branch::onesweep_pass>();
 }
 
 TEST_P(segmented_sort, takes_floats_with_zeros_and_nans) {

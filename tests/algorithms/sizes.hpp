@@ -1,10 +1,16 @@
 // Sizes that reach each method of the engines, and lie around each change from one to the next.
 #pragma once
 
+#include <thrustx/detail/scan/branch.cuh>
+#include <thrustx/detail/sort/branch.cuh>
+
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <vector>
+
+using scan_branch = pprim::detail::scan::branch;
+using sort_branch = pprim::detail::sort::branch;
 
 // Scans. `item_bytes` is the size of a sum.
 

@@ -47,7 +47,7 @@ TEST_P(sort_integers, takes_keys_alone) {
     check_keys_alone(shaped_keys<u32>(key_shape::zipf, sort_size(method, sizeof(u32), 0), 8), descending,
                      {1});
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 }  // namespace

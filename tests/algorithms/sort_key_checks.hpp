@@ -32,7 +32,7 @@ void check_key_type(const std::vector<Key>& special) {
   }
   check_pairs(keys(sort_method::one_launch), std::is_integral_v<Key> ? descending : ascending);
   check_pairs(keys(sort_method::passes), std::is_integral_v<Key> ? ascending : descending);
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 template <class Key>

@@ -37,7 +37,7 @@ TEST_P(sort, takes_any_keys_in_slices) {
   check_shapes(usual_shapes, sort_method::slices);
   check_shapes(hurtful_shapes, sort_method::slices);
   // Among so many schedules, some leave a block waiting for one that has not started.
-  expect_ran({"slices_kernel", "sort.slices.takes_over"});
+  expect_ran<sort_branch::slices, sort_branch::slices_take_over>();
 }
 
 TEST_P(sort, takes_one_block_while_others_hold_all_claims) {
@@ -45,45 +45,45 @@ TEST_P(sort, takes_one_block_while_others_hold_all_claims) {
   std::vector<claims> held;
   while (const claims next = claims::take()) held.push_back(next);
   check_pairs(random_bits<u32>(sort_size(sort_method::slices, sizeof(u32), sizeof(u32)), 1), ascending);
-  expect_not_ran({"slices_kernel"});
+  expect_not_ran<sort_branch::slices>();
   for (const claims& each : held) each.give_back();
 }
 
 TEST_P(sort, takes_usual_keys_in_one_block) {
   check_shapes(usual_shapes, sort_method::one_block);
-  expect_ran({"sort.one_block", "sort.block.by_bins", "sort.block.by_digits"});
-  expect_not_ran({"sort.one_launch", "passes_kernel"});
+  expect_ran<sort_branch::single_block, sort_branch::rank_by_bins, sort_branch::rank_by_digits>();
+  expect_not_ran<sort_branch::sample_sort, sort_branch::hybrid_radix_sort>();
 }
 
 TEST_P(sort, takes_usual_keys_in_one_launch) {
   check_shapes(usual_shapes, sort_method::one_launch);
-  expect_ran({"sort.one_launch"});
-  expect_not_ran({"sort.one_block", "passes_kernel"});
+  expect_ran<sort_branch::sample_sort>();
+  expect_not_ran<sort_branch::single_block, sort_branch::hybrid_radix_sort>();
 }
 
 TEST_P(sort, takes_usual_keys_in_passes) {
   check_shapes(usual_shapes, sort_method::passes);
-  expect_ran({"sort.pass", "sort.finish", "sort.survey.sorted_already"});
-  expect_not_ran({"one_launch"});
+  expect_ran<sort_branch::onesweep_pass, sort_branch::local_sort, sort_branch::histogram_finds_sorted>();
+  expect_not_ran<sort_branch::sample_sort>();
 }
 
 TEST_P(sort, takes_hurtful_keys_in_one_block) {
   check_shapes(hurtful_shapes, sort_method::one_block);
-  expect_ran({"sort.block.sorted_already"});
+  expect_ran<sort_branch::block_finds_sorted>();
 }
 
 TEST_P(sort, takes_hurtful_keys_in_one_launch) { check_shapes(hurtful_shapes, sort_method::one_launch); }
 
 TEST_P(sort, takes_hurtful_keys_in_passes) {
   check_shapes(hurtful_shapes, sort_method::passes);
-  expect_ran({"sort.survey.recount"});
+  expect_ran<sort_branch::recount>();
 }
 
 TEST_P(sort, tells_apart_keys_that_differ_only_in_their_lowest_bits) {
   std::vector<u64> keys = random_bits<u64>(1000, 1);
   for (std::size_t i = 0; i < keys.size(); i += 50) keys[i + 7] = keys[i] ^ (i % 3);
   check_pairs(keys, ascending);
-  expect_ran({"sort.block.close_keys"});
+  expect_ran<sort_branch::close_keys>();
 }
 
 /// Keys that crowd into one bin, and differ in their leading digits. Only the first `twins` agree in those,
@@ -97,11 +97,11 @@ std::vector<u64> crowded_keys(std::size_t twins) {
 
 TEST_P(sort, swaps_the_neighbours_that_the_leading_digits_leave) {
   check_pairs(crowded_keys(3), ascending);
-  expect_ran({"sort.block.mend"});
-  expect_not_ran({"sort.block.mend.gives_up"});
+  expect_ran<sort_branch::mend>();
+  expect_not_ran<sort_branch::mend_gives_up>();
 
   check_pairs(crowded_keys(40), ascending);
-  expect_ran({"sort.block.mend.gives_up"});
+  expect_ran<sort_branch::mend_gives_up>();
 }
 
 /// Sorts `keys`, but with those of `decoys` wherever the sort takes its sample.
@@ -115,7 +115,7 @@ TEST_P(sort, survives_a_sample_that_puts_all_keys_in_one_bucket) {
   const std::size_t n = sort_size(sort_method::one_launch, sizeof(u32), sizeof(u32)) * 3 / 2;
   for (const key_shape shape : {key_shape::uniform, key_shape::cell_numbers}) {
     check_unlucky_sample(shaped_keys<u32>(shape, n, 1), std::vector<u32>(n, 0));
-    expect_ran({"sort.one_launch.overflow"});
+    expect_ran<sort_branch::sample_sort_overflow>();
   }
 }
 
@@ -130,20 +130,20 @@ TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
   };
 
   check_unlucky_sample(in_buckets_of(12'000, 1U << 16U), decoys);
-  expect_ran({"sort.finish.overflow"});
+  expect_ran<sort_branch::bucket_overflow>();
 
   // With three digits left, a bucket is split first. Its parts fit, or else nearly all its keys are in one.
   check_unlucky_sample(in_buckets_of(12'000, 1U << 24U), decoys);
-  expect_ran({"sort.finish.split"});
-  expect_not_ran({"sort.finish.overflow_again"});
+  expect_ran<sort_branch::bucket_split>();
+  expect_not_ran<sort_branch::part_overflow>();
   std::vector<u32> lopsided = in_buckets_of(12'000, 1U << 16U);
   for (std::size_t i = 0; i < n; i += 101) lopsided[i] |= decoys[i] >> 8U;
   check_unlucky_sample(lopsided, decoys);
-  expect_ran({"sort.finish.split", "sort.finish.overflow_again"});
+  expect_ran<sort_branch::bucket_split, sort_branch::part_overflow>();
 
   for (const u64 low_keys : {1U << 16U, 1U << 8U, 1U}) {
     check_unlucky_sample(in_buckets_of(sized(n, n / 3), low_keys), decoys);
-    expect_ran({"sort.finish.big_overflow"});
+    expect_ran<sort_branch::big_overflow>();
   }
 }
 
@@ -152,7 +152,7 @@ TEST_P(sort, finishes_distant_clusters_apart) {
   std::vector<u32> keys = random_below<u32>(n, 1U << 20U, 6);
   for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % 3) << 30U;
   check_pairs(keys, ascending);
-  expect_ran({"sort.finish.gap"});
+  expect_ran<sort_branch::gap_between_buckets>();
 }
 
 TEST_P(sort, finishes_crowded_keys_one_digit_at_a_time) {
@@ -162,26 +162,26 @@ TEST_P(sort, finishes_crowded_keys_one_digit_at_a_time) {
   const std::size_t leading_digits = std::max<std::size_t>(n / 16'000, 2);
   for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % leading_digits) << 24U;
   check_pairs(keys, ascending);
-  expect_ran({"sort.finish.one_digit"});
+  expect_ran<sort_branch::buckets_of_one_digit>();
 }
 
 TEST_P(sort, survives_a_sample_that_hides_the_bits_that_differ) {
   const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
   check_unlucky_sample(random_bits<u32>(n, 3), std::vector<u32>(n, 5));
-  expect_ran({"sort.survey.recount"});
+  expect_ran<sort_branch::recount>();
 }
 
 TEST_P(sort, passes_only_over_bits_that_differ) {
   const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
   check_pairs(shaped_keys<u32>(key_shape::sorted, n, 4), ascending);
-  expect_not_ran({"sort.pass", "sort.finish"});
+  expect_not_ran<sort_branch::onesweep_pass, sort_branch::local_sort>();
 
   // Only an odd number of passes leaves the pairs on the spare side, to be copied back.
   std::vector<u32> keys = random_below<u32>(n, 256, 5);
   for (u32& key : keys) key <<= 13U;
   check_pairs(keys, ascending);
-  expect_ran({"sort.pass", "sort.copy_home"});
-  expect_not_ran({"sort.finish"});
+  expect_ran<sort_branch::onesweep_pass, sort_branch::copy_home>();
+  expect_not_ran<sort_branch::local_sort>();
 }
 
 TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
@@ -193,14 +193,14 @@ TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
     for (std::size_t i = 0; i < n; i += mark_every) keys[i] = ~u64{0};
     forget_what_ran();
     check_pairs(keys, ascending);
-    expect_ran({"sort.finish"});
+    expect_ran<sort_branch::local_sort>();
   }
 
   std::vector<u64> around_half = small;
   for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 15U);
   forget_what_ran();
   check_pairs(around_half, descending);
-  expect_ran({"sort.finish"});
+  expect_ran<sort_branch::local_sort>();
 }
 
 TEST_P(sort, notices_the_few_keys_whose_bits_do_not_follow) {
@@ -210,7 +210,7 @@ TEST_P(sort, notices_the_few_keys_whose_bits_do_not_follow) {
   // The marks make these bits differ already, and a sample will hardly hold all four keys.
   for (const unsigned bit : {20U, 30U, 40U, 50U}) keys[bit + 1] = u64{1} << bit;
   check_pairs(keys, ascending);
-  expect_ran({"sort.survey.recount"});
+  expect_ran<sort_branch::recount>();
 }
 
 TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
@@ -231,8 +231,8 @@ TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
 TEST_P(sort, leaves_a_sorted_array_after_one_read_in_one_launch) {
   const std::size_t n = most_dealt_items() - 13;
   check_pairs(shaped_keys<u32>(key_shape::sorted, n, 8), ascending);
-  expect_ran({"sort.one_launch.sorted_already"});
-  expect_not_ran({"sort.block.by_bins", "sort.block.by_digits"});
+  expect_ran<sort_branch::sample_sort_finds_sorted>();
+  expect_not_ran<sort_branch::rank_by_bins, sort_branch::rank_by_digits>();
 
   // Each block reads one part of the keys.
   const std::size_t part = (n + multiprocessors() - 1) / multiprocessors();

@@ -33,7 +33,7 @@ void check_values(std::initializer_list<sort_method> methods) {
     EXPECT_TRUE(holds(device_keys, reference::gather(order, keys)));
     EXPECT_TRUE(holds(device_values, reference::gather(order, values)));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 TEST_P(sort_types, takes_1_byte_values) { check_values<u8>(sort_methods); }
@@ -65,7 +65,7 @@ TEST_P(sort_types, takes_reverse_keys_and_zipped_values) {
     EXPECT_TRUE(
         holds(backward_keys, reference::gather(std::vector<u32>(order.rbegin(), order.rend()), keys)));
   }
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 /// Calls all four sorts with the order, if one is given, through the iterators of a `device_vector`.
@@ -102,7 +102,7 @@ TEST_P(sort_types, serves_every_overload_and_spelling_of_the_order) {
   check_overloads(descending, thrust::greater<>{});
   check_overloads(descending, cuda::std::greater<u32>{});
   check_overloads(descending, std::greater<u32>{});
-  expect_not_ran({"cuda_cub"});
+  expect_no_fallback();
 }
 
 struct by_last_digit {
@@ -127,7 +127,7 @@ TEST_P(sort_types, leaves_other_comparators_to_thrust) {
   const std::vector<u32> order = values.read();
   ASSERT_TRUE(reference::is_sorted_order(whole(keys.size()), digits, order, ascending));
   EXPECT_TRUE(holds(data, reference::gather(order, keys)));
-  expect_ran({"cuda_cub::stable_sort_by_key"});
+  expect_fallback();
 }
 
 }  // namespace

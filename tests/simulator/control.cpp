@@ -78,12 +78,11 @@ bool launched(std::string_view part_of_name) {
   });
 }
 
-std::set<std::string> marks() {
+bool marked(std::string_view name) {
   const runtime_lock locked;
-  return {the_runtime().seen.marks.begin(), the_runtime().seen.marks.end()};
+  const auto& marks = the_runtime().seen.marks;
+  return std::any_of(marks.begin(), marks.end(), [&](const auto& mark) { return name == mark; });
 }
-
-bool marked(std::string_view name) { return marks().count(std::string(name)) != 0; }
 
 std::vector<std::string> calls() {
   const runtime_lock locked;

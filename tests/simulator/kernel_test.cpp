@@ -214,14 +214,18 @@ TEST_F(simulated_kernels, cards_differ_in_copy_engine_and_shared_memory) {
   }
 }
 
+enum class branch { three, other };
+
 TEST_F(simulated_kernels, launches_and_marks_are_recorded) {
-  run<64>(3, 16, [] { hw::mark(hw::grid_blocks() == 3 ? "three" : "other"); });
+  using simulator::device::name_of;
+  run<64>(3, 16, [] { hw::grid_blocks() == 3 ? hw::mark<branch::three>() : hw::mark<branch::other>(); });
   ASSERT_EQ(simulator::launches().size(), 1U);
   EXPECT_EQ(simulator::launches()[0].blocks, 3);
   EXPECT_TRUE(simulator::launched("lambda_kernel<64"));
-  EXPECT_EQ(simulator::marks(), std::set<std::string>{"three"});
+  EXPECT_TRUE(simulator::marked(name_of<branch::three>()));
+  EXPECT_FALSE(simulator::marked(name_of<branch::other>()));
   simulator::clear_records();
-  EXPECT_FALSE(simulator::launched("lambda_kernel") || simulator::marked("three"));
+  EXPECT_FALSE(simulator::launched("lambda_kernel") || simulator::marked(name_of<branch::three>()));
 }
 
 class simulated_bulk_loads : public fixture {

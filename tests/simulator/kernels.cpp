@@ -48,6 +48,10 @@ bool is_early(const cudaLaunchConfig_t& config) {
 
 }  // namespace
 
+void device::fail_assertion(const char* condition, const char* file, int line) {
+  fault(std::string(file) + ":" + std::to_string(line) + ": assertion failed: " + condition);
+}
+
 void device::mark(const char* branch) { the_runtime().seen.marks.insert(branch); }
 
 cudaError_t device::launch_on_host(const char* name, cudaStream_t stream, std::function<void()> work) {

@@ -1,9 +1,5 @@
 #include "card_test.hpp"
 
-#ifdef PPRIM_SIMULATOR
-#include <simulator/simulator.hpp>
-#endif
-
 #include <cstdlib>
 
 namespace support {
@@ -20,16 +16,8 @@ void card_test::SetUp() {
   stream_ = std::make_unique<stream>();
 }
 
-void expect_ran(std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    EXPECT_TRUE(simulator::launched(name) || simulator::marked(name)) << name << " did not run";
-  }
-}
-
-void expect_not_ran(std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) {
-    EXPECT_FALSE(simulator::launched(name) || simulator::marked(name)) << name << " ran";
-  }
+void expect_fallback(bool should_have_run) {
+  EXPECT_EQ(simulator::launched("cuda_cub"), should_have_run) << "Thrust's kernels";
 }
 
 void forget_what_ran() { simulator::clear_records(); }
@@ -47,8 +35,7 @@ void card_test::SetUp() {
   stream_ = std::make_unique<stream>();
 }
 
-void expect_ran(std::initializer_list<std::string_view> /*names*/) {}
-void expect_not_ran(std::initializer_list<std::string_view> /*names*/) {}
+void expect_fallback(bool /*should_have_run*/) {}
 void forget_what_ran() {}
 
 #endif

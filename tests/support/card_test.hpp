@@ -5,11 +5,15 @@
 
 #include <gtest/gtest.h>
 
+#ifdef PPRIM_SIMULATOR
+#include <simulator/device.hpp>
+#include <simulator/simulator.hpp>
+#endif
+
 #include <cstddef>
 #include <initializer_list>
 #include <memory>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace support {
@@ -44,10 +48,27 @@ inline std::size_t sized(std::size_t on_small_card, std::size_t otherwise) noexc
   return is_small_card() ? on_small_card : otherwise;
 }
 
-/// Each name is a `hw::mark` that ran, or part of the name of a kernel that was launched, since the test
-/// began or since `forget_what_ran`. Only the simulator can tell, so on a GPU these three do nothing.
-void expect_ran(std::initializer_list<std::string_view> names);
-void expect_not_ran(std::initializer_list<std::string_view> names);
+// These speak of what has run since the test began, or since `forget_what_ran`. Only the simulator can tell,
+// so on a GPU they do nothing.
+
+/// Each is an enumerator that a kernel passes to `hw::mark`.
+template <auto... Branches>
+void expect_ran([[maybe_unused]] bool should_have_run = true) {
+#ifdef PPRIM_SIMULATOR
+  for (const char* branch : {simulator::device::name_of<Branches>()...})
+    EXPECT_EQ(simulator::marked(branch), should_have_run) << branch;
+#endif
+}
+
+template <auto... Branches>
+void expect_not_ran() {
+  expect_ran<Branches...>(false);
+}
+
+/// Whether one of Thrust's own kernels has run.
+void expect_fallback(bool should_have_run = true);
+inline void expect_no_fallback() { expect_fallback(false); }
+
 void forget_what_ran();
 
 }  // namespace support

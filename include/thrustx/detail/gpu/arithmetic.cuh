@@ -8,18 +8,18 @@
 PPRIM_BEGIN_DETAIL
 
 template <class T>
-PPRIM_HOST_DEVICE constexpr T lesser(T a, T b) {
+PPRIM_HOST_DEVICE constexpr T min(T a, T b) {
   return b < a ? b : a;
 }
 
 template <class T>
-PPRIM_HOST_DEVICE constexpr T greater(T a, T b) {
+PPRIM_HOST_DEVICE constexpr T max(T a, T b) {
   return a < b ? b : a;
 }
 
 template <class T>
 PPRIM_HOST_DEVICE constexpr T clamp(T value, T low, T high) {
-  return lesser(greater(value, low), high);
+  return min(max(value, low), high);
 }
 
 template <class T, class U>
@@ -34,7 +34,7 @@ PPRIM_HOST_DEVICE constexpr T round_up(T value, U unit) {
 
 /// How many of `total` things lie at `first` or later, if at most `most` count.
 PPRIM_HOST_DEVICE constexpr int count_from(std::size_t first, std::size_t total, int most) {
-  return first < total ? static_cast<int>(lesser<std::size_t>(total - first, most)) : 0;
+  return first < total ? static_cast<int>(min<std::size_t>(total - first, most)) : 0;
 }
 
 /// A word whose lowest `count` bits are set, for a count from 0 to 32.

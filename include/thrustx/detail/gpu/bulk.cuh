@@ -14,7 +14,7 @@ struct aligned_part {
   int body;
 
   PPRIM_DEVICE aligned_part(const void* start, int bytes)
-      : head(lesser(static_cast<int>((0 - address_of(start)) % bulk_unit), bytes)),
+      : head(min(static_cast<int>((0 - address_of(start)) % bulk_unit), bytes)),
         body((bytes - head) & -bulk_unit) {}
 };
 

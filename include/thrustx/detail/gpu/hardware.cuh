@@ -6,6 +6,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cassert>
+
 #define PPRIM_DEVICE __device__ __forceinline__
 #define PPRIM_HOST_DEVICE __host__ __device__ __forceinline__
 #define PPRIM_PRAGMA(text) _Pragma(#text)
@@ -15,6 +17,14 @@
 #else
 #define PPRIM_UNROLL(...)
 #define PPRIM_ARCH 0
+#endif
+
+// States what a kernel relies on. Without `PPRIM_DEBUG` the condition is compiled, but never evaluated.
+#ifdef PPRIM_DEBUG
+#define PPRIM_ASSERT(...) \
+  ((__VA_ARGS__) ? static_cast<void>(0) : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, "pprim"))
+#else
+#define PPRIM_ASSERT(...) static_cast<void>(sizeof(!(__VA_ARGS__)))
 #endif
 
 PPRIM_BEGIN_DETAIL
@@ -46,8 +56,9 @@ PPRIM_DEVICE void assume_global([[maybe_unused]] const void* pointer) {
 #endif
 }
 
-/// Names a branch that only the data decides, so that the simulator's tests can assert that it ran.
-PPRIM_DEVICE void mark(const char* /*branch*/) {}
+/// Names a branch by an enumerator, so that the simulator's tests can assert that it ran.
+template <auto Branch>
+PPRIM_DEVICE void mark() {}
 
 // Barriers. Every thread of the block or warp takes part.
 

@@ -88,7 +88,7 @@ class launcher {
 
   /// For a kernel without shared memory: a thread for each thing, as far as the device holds them.
   int blocks_for(std::size_t things) const {
-    return static_cast<int>(lesser<std::size_t>(divide_up(things, Kernel::threads), resident_blocks(0)));
+    return static_cast<int>(min<std::size_t>(divide_up(things, Kernel::threads), resident_blocks(0)));
   }
 
   void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {

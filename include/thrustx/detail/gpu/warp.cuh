@@ -76,9 +76,9 @@ PPRIM_DEVICE Index warp_search(Index low, Index high, Predicate is_past) {
     const u32 past = hw::ballot(probe >= high || is_past(probe));
     if (past == 0) return high;
     low += stride * lowest_bit(past);
-    high = lesser(high, low + stride - 1);
+    high = min(high, low + stride - 1);
   }
-  return lesser(low, high);
+  return min(low, high);
 }
 
 /// Swaps the roles of lanes and bits: bit `b` of lane `l` becomes bit `l` of lane `b`.
@@ -101,7 +101,7 @@ PPRIM_DEVICE void load_rows(int first_row, int count, Load& load, Use& use) {
   decltype(load(0)) loaded[Batch];
   PPRIM_UNROLL()
   for (int i = 0; i < Batch; ++i)
-    loaded[i] = load(Whole ? first + i * warp_size : lesser(first + i * warp_size, count - 1));
+    loaded[i] = load(Whole ? first + i * warp_size : min(first + i * warp_size, count - 1));
   PPRIM_UNROLL()
   for (int i = 0; i < Batch; ++i) {
     if (Whole || first + i * warp_size < count) use(first_row + i, loaded[i]);
@@ -113,13 +113,13 @@ PPRIM_DEVICE void load_rows(int first_row, int count, Load& load, Use& use) {
 template <int Bytes, class Load, class Use>
 PPRIM_DEVICE void for_each_loaded(int count, Load load, Use use) {
   constexpr int batch = clamp(128 / Bytes, 1, 16);
-  constexpr int short_batch = lesser(batch, 8);
+  constexpr int short_batch = min(batch, 8);
   const auto rows = static_cast<int>(divide_up(static_cast<u32>(count), warp_size));
   if (batch > 1 && rows >= batch && count == rows * warp_size) {
     // The last batch steps back over the one before, so that no load needs a check.
     PPRIM_UNROLL(1)
     for (int row = 0; row < rows; row += batch)
-      load_rows<batch, true>(lesser(row, rows - batch), count, load, use);
+      load_rows<batch, true>(min(row, rows - batch), count, load, use);
   } else {
     PPRIM_UNROLL(1)
     for (int row = 0; row < rows; row += short_batch) load_rows<short_batch, false>(row, count, load, use);

@@ -22,7 +22,7 @@ template <class Integer>
 PPRIM_DEVICE std::size_t clamped(Integer value, std::size_t array_size) {
   if (value <= Integer{0}) return 0;
   using wide = std::conditional_t<(sizeof(Integer) > sizeof(std::size_t)), Integer, std::size_t>;
-  return static_cast<std::size_t>(lesser(static_cast<wide>(value), static_cast<wide>(array_size)));
+  return static_cast<std::size_t>(min(static_cast<wide>(value), static_cast<wide>(array_size)));
 }
 
 /// One segment, whose length the host knows.
@@ -71,7 +71,7 @@ struct ranges {
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t array_size() const { return count == 0 ? 0 : most; }
   PPRIM_DEVICE range at(std::size_t segment) {
     const std::size_t begin = clamped(detail::read(begins, segment), most);
-    return {begin, greater(begin, clamped(detail::read(ends, segment), most))};
+    return {begin, max(begin, clamped(detail::read(ends, segment), most))};
   }
 };
 

@@ -4,8 +4,8 @@
 // fixed groups. So the order of additions never depends on timing, and no chain of waits forms.
 #pragma once
 
+#include <thrustx/detail/call/scratch_plan.hpp>
 #include <thrustx/detail/gpu/claims.cuh>
-#include <thrustx/detail/memory/scratch_lease.hpp>
 #include <thrustx/detail/scan/carry.cuh>
 #include <thrustx/detail/scan/tuning.cuh>
 
@@ -28,15 +28,12 @@ class board {
     u64 word[words_per_tile];
   };
 
-  static scratch_need need(std::size_t tiles) {
-    return {1, claim_words + round_up(tiles, tuning::tiles_per_group) * words_per_tile,
-            sum_in_words ? 0 : tiles * sizeof(sum_type)};
-  }
-
-  explicit board(const scratch_lease& lease)
-      : words_(lease.tagged_words()),
-        wide_sums_(reinterpret_cast<sum_type*>(lease.bytes())),
-        epoch_(lease.epoch()) {}
+  board() = default;
+  board(scratch_plan& scratch, std::size_t tiles)
+      : words_(scratch.take_tagged_words(claim_words +
+                                         round_up(tiles, tuning::tiles_per_group) * words_per_tile)),
+        wide_sums_(scratch.take<sum_type>(sum_in_words ? 0 : tiles)),
+        epoch_(scratch.epoch()) {}
 
   /// For one thread.
   PPRIM_DEVICE void post(u32 tile, const Carry& total) const {
@@ -98,9 +95,9 @@ class board {
     return words_ + claim_words + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
   }
 
-  u64* words_;
-  sum_type* wide_sums_;
-  u32 epoch_;
+  u64* words_ = nullptr;
+  sum_type* wide_sums_ = nullptr;
+  u32 epoch_ = 0;
 };
 
 /// One block's progress through the board. All its threads hold the same.
@@ -133,7 +130,7 @@ class board_reader {
       }
       hw::sync_block();
       const int whole =
-          static_cast<int>(lesser<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
+          static_cast<int>(min<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
       joined_ = join_all<groups_per_round>(op, joined_, groups, whole);
       joined_tiles_ += whole * tuning::tiles_per_group;
       if (joined_tiles_ == tile) return joined_;

@@ -53,7 +53,7 @@ PPRIM_DEVICE Carry join_lanes(Op& op, const Carry& mine) {
   int reach = mine.is_filled() ? lane_index() : 0;
   if constexpr (Carry::may_cut) {
     cuts = hw::ballot(mine.is_cut()) & through_here;
-    counted &= ~low_bits(greater(bit_length(cuts) - 1, 0));
+    counted &= ~low_bits(max(bit_length(cuts) - 1, 0));
     reach = mine.is_filled() ? count_bits(counted) - 1 : 0;
   }
 

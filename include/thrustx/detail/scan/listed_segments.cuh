@@ -20,7 +20,7 @@ struct listed_segments : gapless {
 
   PPRIM_DEVICE walk open() {
     const std::size_t begin = list.at(0).begin;
-    return walk::over(begin, greater(begin, list.at(list.segments() - 1).end), backward);
+    return walk::over(begin, max(begin, list.at(list.segments() - 1).end), backward);
   }
 
   PPRIM_DEVICE static bool covers([[maybe_unused]] const slice& mine, [[maybe_unused]] u32 item) {

@@ -54,15 +54,13 @@ struct pipeline {
 
   static tiling<item, threads> shape_on(const device_info& device) {
     constexpr std::size_t overhead = sizeof(ledger) + 1024 + stages * 256;  // CUDA keeps 1 KiB of each block
-    const auto stage_within = [](std::size_t bytes) {
-      return (greater(bytes, overhead) - overhead) / stages;
-    };
+    const auto stage_within = [](std::size_t bytes) { return (max(bytes, overhead) - overhead) / stages; };
     const std::size_t shared_out =
         stage_within(device.shared_per_multiprocessor / tuning::blocks_per_multiprocessor);
-    const std::size_t wanted = lesser<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
+    const std::size_t wanted = min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
     const std::size_t fewest =
         (divide_up(tuning::fewest_items_per_tile, threads) | 1) * threads * sizeof(item);
-    return {lesser(greater(wanted, fewest), stage_within(device.shared_per_block)), Job::most_per_thread,
+    return {min(max(wanted, fewest), stage_within(device.shared_per_block)), Job::most_per_thread,
             device.multiprocessors};
   }
 
@@ -70,8 +68,8 @@ struct pipeline {
 
   static std::size_t most_short_items_on(const device_info& device) {
     return Job::can_be_short
-               ? lesser(device.multiprocessors * tuning::short_tiles_per_multiprocessor(Job::carry::may_cut),
-                        threads) *
+               ? min(device.multiprocessors * tuning::short_tiles_per_multiprocessor(Job::carry::may_cut),
+                     threads) *
                      short_tile
                : 0;
   }
@@ -81,7 +79,7 @@ struct pipeline {
                                          const tiling<item, threads>& shape) {
     if constexpr (Job::can_be_short) {
       const std::size_t lone =
-          Job::has_tails ? 0 : lesser(shape.largest_tile(), tuning::most_items_of_lone_tile);
+          Job::has_tails ? 0 : min(shape.largest_tile(), tuning::most_items_of_lone_tile);
       return length <= short_tile || (length <= most_short && length > lone);
     } else {
       return false;
@@ -89,8 +87,8 @@ struct pipeline {
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
-    return sizeof(ledger) + greater<std::size_t>(stages * shape.stage_bytes(),
-                                                 Job::can_be_short ? short_tile * sizeof(item) : 0);
+    return sizeof(ledger) +
+           max<std::size_t>(stages * shape.stage_bytes(), Job::can_be_short ? short_tile * sizeof(item) : 0);
   }
 
   PPRIM_DEVICE void operator()() {

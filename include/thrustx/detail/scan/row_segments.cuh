@@ -27,8 +27,8 @@ struct row_steps {
 struct row_segments : gapless {
   layout::rows list;
   bool backward;
-  std::size_t rows_per_piece = greater<std::size_t>(INT_MAX / greater<std::size_t>(list.pitch, 1), 1);
-  u32 reciprocal = divide_up(1U << row_steps::fraction_bits, greater(short_length(), 1));
+  std::size_t rows_per_piece = max<std::size_t>(INT_MAX / max<std::size_t>(list.pitch, 1), 1);
+  u32 reciprocal = divide_up(1U << row_steps::fraction_bits, max(short_length(), 1));
 
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t most_items() const { return list.count * list.length; }
   [[nodiscard]] PPRIM_DEVICE bool is_dense() const { return list.pitch == list.length; }
@@ -41,7 +41,7 @@ struct row_segments : gapless {
 
   [[nodiscard]] PPRIM_DEVICE layout::range worth_prefetching(const tile& next) const {
     const std::size_t gap = list.pitch - list.length;
-    if (gap > lesser<std::size_t>(list.length / tuning::items_per_prefetched_padding, next.count)) return {};
+    if (gap > min<std::size_t>(list.length / tuning::items_per_prefetched_padding, next.count)) return {};
     const auto padded = [&](std::size_t index) { return index + index / list.length * gap; };
     return next.items.positions(padded(next.first), padded(next.first + next.count - 1));
   }

@@ -122,7 +122,7 @@ struct running_sums {
   PPRIM_DEVICE carry digest(const slice& mine) {
     const int first = lane_index() * mine.per_thread;
     const int count = clamp(mine.count - first, 0, mine.per_thread);
-    const u32 tails = segments.tails(mine) & low_bits(lesser(count, warp_size));
+    const u32 tails = segments.tails(mine) & low_bits(min(count, warp_size));
     input.fill(mine, segments);
     Sum* const own = input.items(mine, segments) + first;
 

@@ -1,8 +1,8 @@
 // The scan engine's entry: one launch for a call.
 #pragma once
 
+#include <thrustx/detail/call/driver.hpp>
 #include <thrustx/detail/gpu/launcher.cuh>
-#include <thrustx/detail/memory/call_context.hpp>
 #include <thrustx/detail/scan/pipeline.cuh>
 #include <thrustx/detail/scan/running_sums.cuh>
 #include <thrustx/detail/scan/segments.cuh>
@@ -13,7 +13,7 @@ namespace scan {
 template <class Sum>
 inline constexpr bool fits_v = sizeof(Sum) <= tuning::largest_item_bytes;
 
-/// The tiles of a job on up to `most_items`.
+/// The tiles of a job on up to `most_items`, and their scratch.
 template <class Job>
 struct tile_plan {
   using kernel = pipeline<Job>;
@@ -21,45 +21,70 @@ struct tile_plan {
   decltype(kernel::shape) shape;
   std::size_t most_short_items;
   std::size_t most_short_tiles;
-  scratch_need need{};  // none for a single tile
+  std::size_t most_tiles;
+  // A single tile needs neither.
+  board<typename Job::carry> posted{};
+  u32* next_ticket = nullptr;
 
   tile_plan(const device_info& device, std::size_t most_items)
       : shape(kernel::shape_on(device)), most_short_items(kernel::most_short_items_on(device)) {
-    const std::size_t longest_short = lesser(most_items, most_short_items);
+    const std::size_t longest_short = min(most_items, most_short_items);
     most_short_tiles = kernel::is_short(longest_short, most_short_items, shape)
                            ? divide_up(longest_short, kernel::short_tile)
                            : 1;
-    const std::size_t tiles = greater(shape.most_tiles(most_items), most_short_tiles);
-    if (tiles > 1) need = board<typename Job::carry>::need(tiles);
+    most_tiles = max(shape.most_tiles(most_items), most_short_tiles);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    if (most_tiles <= 1) return;
+    posted = {scratch, most_tiles};
+    next_ticket = scratch.take_counters(1);
   }
 };
 
-/// Runs a job to the end of the call. The grid is sized for `work`, which counts items or results; without
+/// A job as an algorithm for `run_call`. The grid is sized for `work`, which counts items or results; without
 /// any, nothing is launched.
 template <class Job>
-void run(const call_context& call, const Job& job, std::size_t work) {
+class chained_scan {
   static_assert(fits_v<typename Job::item>, "pprim scans items of at most 896 bytes");
-  if (work == 0) return scratch_lease(call, {}).finish();
-  const launcher<pipeline<Job>> launch(call.device);
-  const tile_plan<Job> plan(call.device, work);
-  scratch_lease lease(call, plan.need);
-  const pipeline<Job> kernel{job,
-                             plan.shape,
-                             plan.most_short_items,
-                             {work, plan.shape.cut_of(work)},
-                             board<typename Job::carry>(lease),
-                             plan.need.counters > 0 ? lease.counters() : nullptr};
-  const int resident = lesser(launch.resident_blocks(kernel.shared_bytes()),
-                              call.device.multiprocessors * tuning::blocks_per_multiprocessor);
-  std::size_t blocks = lesser<std::size_t>(kernel.expected.cut.tiles, resident);
-  if constexpr (Job::can_be_short) {
-    // A short scan needs a block for each tile.
-    if (!Job::knows_length) blocks = greater(blocks, plan.most_short_tiles);
-    if (Job::knows_length && pipeline<Job>::is_short(work, plan.most_short_items, plan.shape))
-      blocks = plan.most_short_tiles;
+
+ public:
+  chained_scan(const device_info& device, const Job& job, std::size_t work)
+      : job_(job), work_(work), plan_(device, work) {}
+
+  void load(const device_info& device) {
+    if (work_ > 0) launch_ = launcher<pipeline<Job>>(device);
   }
-  launch.launch(kernel, static_cast<int>(blocks), kernel.shared_bytes(), call.stream);
-  lease.finish();
+
+  void lay_out(scratch_plan& scratch) { plan_.lay_out(scratch); }
+
+  void enqueue(const call_context& call) const {
+    if (work_ == 0) return;
+    const pipeline<Job> kernel{
+        job_,         plan_.shape,      plan_.most_short_items, {work_, plan_.shape.cut_of(work_)},
+        plan_.posted, plan_.next_ticket};
+    const int resident = min(launch_.resident_blocks(kernel.shared_bytes()),
+                             call.device.multiprocessors * tuning::blocks_per_multiprocessor);
+    std::size_t blocks = min<std::size_t>(kernel.expected.cut.tiles, resident);
+    if constexpr (Job::can_be_short) {
+      // A short scan needs a block for each tile.
+      if (!Job::knows_length) blocks = max(blocks, plan_.most_short_tiles);
+      if (Job::knows_length && pipeline<Job>::is_short(work_, plan_.most_short_items, plan_.shape))
+        blocks = plan_.most_short_tiles;
+    }
+    launch_.launch(kernel, static_cast<int>(blocks), kernel.shared_bytes(), call.stream);
+  }
+
+ private:
+  Job job_;
+  std::size_t work_;
+  tile_plan<Job> plan_;
+  launcher<pipeline<Job>> launch_;
+};
+
+template <class Job>
+void run(const call_context& call, const Job& job, std::size_t work) {
+  detail::run_call(call, chained_scan<Job>(call.device, job, work));
 }
 
 template <class Sum, class Segments, class In, class Out, class Op>

@@ -40,7 +40,7 @@ void reduce(const call_context& call, const Layout& layout, In in, Out results, 
   using job =
       running_sums<Sum, std::remove_const_t<decltype(segments)>, In, write_totals<Out, Sum, Init>, Op>;
   scan::run(call, job{segments, {in}, {results, seed}, op, {}},
-            greater(segments.most_items(), layout.segments()));
+            max(segments.most_items(), layout.segments()));
 }
 
 template <class Sum, class Init, class Flags, class Extent, class In, class Out, class Op>
@@ -56,7 +56,7 @@ template <class Extent, class In, class Flags, class Out, class Count>
 void compact(const call_context& call, const Extent& extent, In in, Flags flags, Out out, Count count) {
   // Even without items there is a count to write.
   scan::run(call, compaction<Extent, In, Flags, Out, Count>{{{}, extent, false}, in, flags, out, count, {}},
-            greater<std::size_t>(extent.array_size(), 1));
+            max<std::size_t>(extent.array_size(), 1));
 }
 
 /// No job on these types has smaller tiles, and so none needs more scratch.

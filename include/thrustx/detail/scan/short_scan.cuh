@@ -31,7 +31,7 @@ struct short_scan {
   std::byte* results;  // a tile's
 
   PPRIM_DEVICE void run() const {
-    hw::mark("scan.short");
+    hw::mark<branch::short_scan>();
     const auto own = static_cast<u32>(hw::block_index());
     if (own * tile_items >= items.length) return;
     bool is_helping = false;
@@ -39,7 +39,7 @@ struct short_scan {
       const bool is_again = is_helping && tile == own;
       const bool gave_up = !scan_tile({tile, !is_again && length() > tile_items, is_helping});
       if (tile == own && !gave_up) return;
-      hw::mark("scan.short.helps");
+      hw::mark<branch::short_scan_takes_over>();
       tile = is_helping ? tile + 1 : 0;
       is_helping = true;
     }
@@ -54,7 +54,7 @@ struct short_scan {
 
   /// A thread's consecutive items, aligned for the widest access that their size allows.
   static constexpr int run_bytes = sizeof(sum) * per_thread;
-  struct alignas(lesser(run_bytes & -run_bytes, 16)) run_of_items {
+  struct alignas(min(run_bytes & -run_bytes, 16)) run_of_items {
     sum item[per_thread];
   };
 
@@ -70,15 +70,15 @@ struct short_scan {
     // Load. If another block has taken the tile, it may have overwritten it too: only plain loads may go
     // ahead of the claim, and none of the caller's code. So too for the next tile, once this one has posted.
     if (!Job::loads_plainly && !claim(turn)) return true;
-    const int last_tested = lesser(length(), tile_start + tile_items + (turn.claims ? 1 : 0)) - 2;
+    const int last_tested = min(length(), tile_start + tile_items + (turn.claims ? 1 : 0)) - 2;
     const bool tests = Job::has_tails && last_tested >= tile_start;
     run_of_items own;
     decltype(job.segments.evidence(0)) evidence[per_thread] = {};
     PPRIM_UNROLL()
     for (int i = 0; i < per_thread; ++i) {
       own.item[i] =
-          static_cast<sum>(detail::read(job.input.in, items.position(lesser(first + i, length() - 1))));
-      if (tests) evidence[i] = job.segments.evidence(items.position(lesser(first + i, last_tested)));
+          static_cast<sum>(detail::read(job.input.in, items.position(min(first + i, length() - 1))));
+      if (tests) evidence[i] = job.segments.evidence(items.position(min(first + i, last_tested)));
     }
     if (Job::loads_plainly && !claim(turn)) return true;
 

@@ -42,7 +42,7 @@ struct staged_input {
     if constexpr (is_raw) {
       if (is_bulk(mine.whole, segments)) return complete_bulk(mine);
     }
-    hw::mark("scan.fill_by_threads");
+    hw::mark<branch::load_by_threads>();
     segments.for_each_piece_to_load(mine, [&](const auto& part) {
       Item* const staged = items(mine, segments) + part.begin;
       for_each_loaded<sizeof(Item)>(
@@ -72,7 +72,7 @@ struct staged_input {
 
   // The copy engine takes whole units only. Half the lanes take the bytes before them, half those after.
   PPRIM_DEVICE void complete_bulk(const slice& mine) const {
-    hw::mark("scan.fill_by_bulk_copy");
+    hw::mark<branch::load_by_tma>();
     constexpr int size = sizeof(Item);
     const aligned_part part(source(mine.whole), mine.whole.count * size);
     const int lane = lane_index();

@@ -3,6 +3,7 @@
 
 #include <thrustx/detail/gpu/bulk.cuh>
 #include <thrustx/detail/layout/layouts.cuh>
+#include <thrustx/detail/scan/branch.cuh>
 #include <thrustx/detail/scan/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -66,8 +67,8 @@ class tiling {
  public:
   /// A tile has at most `bytes` and `most_per_thread` items for each thread, and at least one.
   tiling(std::size_t bytes, int most_per_thread, int multiprocessors) : multiprocessors_(multiprocessors) {
-    const int grains = lesser(static_cast<int>(bytes / (Threads * sizeof(Item))), most_per_thread) / grain;
-    most_per_thread_ = grain * greater((grains - 1) | 1, 1);
+    const int grains = min(static_cast<int>(bytes / (Threads * sizeof(Item))), most_per_thread) / grain;
+    most_per_thread_ = grain * max((grains - 1) | 1, 1);
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE int largest_tile() const { return most_per_thread_ * Threads; }
@@ -96,7 +97,7 @@ class tiling {
   [[nodiscard]] std::size_t most_tiles(std::size_t length) const {
     if (length <= static_cast<std::size_t>(largest_tile())) return 1;
     const std::size_t in_whole_waves = round_up(divide_up(length, largest_tile()), multiprocessors_);
-    return lesser(in_whole_waves, divide_up(length, Threads * grain));
+    return min(in_whole_waves, divide_up(length, Threads * grain));
   }
 
  private:

@@ -81,8 +81,8 @@ struct big_segments {
     for (u32 entry = entry_of(static_cast<u32>(begin / tile_items)); entry < size(); ++entry) {
       const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items;
       if (first >= begin + share) return;
-      const std::size_t from = greater(begin, first) - first;
-      const std::size_t to = lesser(begin + share - first, entries[entry].length);
+      const std::size_t from = max(begin, first) - first;
+      const std::size_t to = min(begin + share - first, entries[entry].length);
       if (from < to) visit(entry, from, to);
     }
   }

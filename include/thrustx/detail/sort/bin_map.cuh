@@ -40,7 +40,7 @@ class value_scale {
  public:
   PPRIM_DEVICE explicit value_scale([[maybe_unused]] const block_contents<ordered>& held) {
     if constexpr (Codec::is_floating && sizeof(typename Codec::word) >= sizeof(float)) {
-      low_ = value_of_key(greater(held.least, ordered{1}));  // a bound of 0 lies below every key, NaNs too
+      low_ = value_of_key(max(held.least, ordered{1}));  // a bound of 0 lies below every key, NaNs too
       stretch_ = static_cast<real>(top) / (value_of_key(held.least + held.range) - low_);
       // Infinities, NaNs and overflows all fail one of these comparisons.
       applies_ = held.range >> (limits::digits + 1) != 0 && stretch_ > 0 && stretch_ <= limits::max();
@@ -82,13 +82,12 @@ class bin_map {
         index_mask_(low_bits(index_bits(held.count))) {
     const int range_bits = bit_length(held.range);
     const int bits = index_bits(held.count);
-    const auto bins = static_cast<u32>(lesser(held.count, most_bins));
+    const auto bins = static_cast<u32>(min(held.count, most_bins));
     scale_ = bins;
     if (by_value_.applies()) return;
     const int scale_bits = Groups::is_one ? bit_length(bins) - 1 : 0;
     is_exact_ = range_bits <= 32 && range_bits + bits <= 32 + scale_bits;
-    if (range_bits + bits + greater(bits - scale_bits, 0) <= 32)
-      index_weight_ = 1U << (32 - range_bits - bits);
+    if (range_bits + bits + max(bits - scale_bits, 0) <= 32) index_weight_ = 1U << (32 - range_bits - bits);
     // Stretch the range over all bins. Its top 16 bits, rounded up, are close enough.
     scale_ = (bins << 16) / (((top_bits(held.range) | index_mask_ * index_weight_) >> 16) + 1);
   }

@@ -49,7 +49,7 @@ class block_sort {
 
   static block_room room_within(std::size_t bytes, int most_items, int digits = digit_values) {
     const auto fitting = static_cast<int>((bytes - shared_bytes({0, digits})) / bytes_per_item);
-    return {lesser(lesser(fitting, most_items), 2 * warps * digits) & -warp_size, digits};
+    return {min(min(fitting, most_items), 2 * warps * digits) & -warp_size, digits};
   }
 
   /// `offset` is where its shared memory begins.
@@ -71,8 +71,8 @@ class block_sort {
     ordered greatest = 0;
     for_each_in_batches<Threads, Types::batch>(count, fetch, [&](int item, const auto& own) {
       items().put(item, own.key, own.value);
-      least = lesser(least, codec_(own.key));
-      greatest = greater(greatest, codec_(own.key));
+      least = min(least, codec_(own.key));
+      greatest = max(greatest, codec_(own.key));
     });
     clear_bins(count);
     least = warp_least(least);
@@ -130,7 +130,7 @@ class block_sort {
 
   // In whole rows of a warp.
   [[nodiscard]] PPRIM_DEVICE int bin_quads(int count) const {
-    return (lesser(count, most_bins()) + 4 * warp_size - 1) / 4 & -warp_size;
+    return (min(count, most_bins()) + 4 * warp_size - 1) / 4 & -warp_size;
   }
 
   PPRIM_DEVICE void clear_bins(int count) const {
@@ -151,7 +151,7 @@ class block_sort {
                                     [&](int /*item*/, u64 place) { hw::atomic_add(bin_at(place), 1U); });
     hw::sync_block();
     if (!scan_bins(held, map.is_exact())) return false;
-    hw::mark("sort.block.by_bins");
+    hw::mark<branch::rank_by_bins>();
 
     // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
     for_each_in_batches<Threads, 4>(held.count, place_of, [&](int item, u64 place) {
@@ -203,7 +203,7 @@ class block_sort {
 
   // Where two words have the same fraction, only the keys can tell their order.
   [[nodiscard]] PPRIM_DEVICE u32 items_before(u32 start, int size, u32 own_item, u32 index_mask) const {
-    hw::mark("sort.block.close_keys");
+    hw::mark<branch::close_keys>();
     const ordered own = codec_(items().keys[own_item]);
     u32 before = 0;
     PPRIM_UNROLL(2)
@@ -238,10 +238,10 @@ class block_sort {
       head().comparisons[warp_index()] = comparisons;
     }
     hw::sync_block();
-    const int digits = lesser(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
+    const int digits = min(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
     const u32 affordable = held.count * (is_exact ? digits * tuning::comparisons_per_digit
                                                   : tuning::most_inexact_comparisons(Types::key_bytes));
-    if (sum_of_first(head().comparisons, warps) > greater(affordable, tuning::always_affordable_comparisons))
+    if (sum_of_first(head().comparisons, warps) > max(affordable, tuning::always_affordable_comparisons))
       return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());

@@ -15,7 +15,7 @@ PPRIM_DEVICE int items_before_gap(int count, Ordered within_bucket, Bucket bucke
   const u32 gaps = hw::ballot(step > (bucket_of(count - 1) - bucket_of(0)) / 2 &&
                               step / tuning::fewest_buckets_of_gap > within_bucket);
   if (gaps == 0) return count;
-  hw::mark("sort.finish.gap");
+  hw::mark<branch::gap_between_buckets>();
   const Ordered middle = shuffle(probe - step / 2, lowest_bit(gaps));
   return warp_search(0, count, [&](int item) { return bucket_of(item) >= middle; });
 }
@@ -44,11 +44,11 @@ PPRIM_DEVICE int sort_leading_buckets(const block_sort<Types, Threads>& block, p
   const ordered range = bucket_of(whole - 1) - least;
   if (shift <= digit_bits && range >= digit_values &&
       range <= static_cast<u32>(whole) / tuning::repeats_for_one_digit) {
-    hw::mark("sort.finish.one_digit");
+    hw::mark<branch::buckets_of_one_digit>();
     whole = warp_search(0, whole, [&](int item) { return bucket_of(item) - least >= digit_values; });
   }
 
-  hw::mark("sort.finish");
+  hw::mark<branch::local_sort>();
   if (hw::thread_index() == Threads - 1) (from + count).prefetch_items(count_from(count, length, whole));
   block.sort({whole, least, (bucket_of(whole - 1) | within_bucket) - least}, one_group{}, writer(to));
   return whole;

@@ -74,7 +74,7 @@ class crowding {
 
     // Samples fall into buckets by Poisson's law. This is about the share that have a next one in theirs.
     const float mean = density.per_full_bucket * tuning::fullest_mean_bucket;
-    const float most_with_next = greater(mean / (2 + 0.7F * mean), tuning::least_telling_share);
+    const float most_with_next = max(mean / (2 + 0.7F * mean), tuning::least_telling_share);
     return share(in_reach_) <= tuning::most_far_too_full_share && share(next_) <= most_with_next &&
            share(in_dense_range_) <= tuning::most_just_too_full_share;
   }

@@ -27,33 +27,34 @@ struct deal_limits {
   u32 one_launch;
 
   static int multiprocessors_of(const device_info& device) {
-    return lesser(device.multiprocessors, tuning::most_dealing_multiprocessors);
+    return min(device.multiprocessors, tuning::most_dealing_multiprocessors);
   }
 
   static int most_buckets(const device_info& device) {
     const bool is_roomy = device.shared_per_block >= tuning::shared_bytes_for_most_buckets;
-    return lesser(1 << floor_log2(multiprocessors_of(device) * tuning::buckets_per_multiprocessor),
-                  is_roomy ? 1 << tuning::bucket_bits : digit_values);
+    return min(1 << floor_log2(multiprocessors_of(device) * tuning::buckets_per_multiprocessor),
+               is_roomy ? 1 << tuning::bucket_bits : digit_values);
   }
 
   deal_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes)
       : room(block),
         multiprocessors(multiprocessors_of(device)),
-        one_block(lesser(room.capacity, tuning::one_block_limit(key_bytes))) {
+        one_block(min(room.capacity, tuning::one_block_limit(key_bytes))) {
     const int bucket_bits =
-        floor_log2(lesser(most_buckets(device), room.capacity / tuning::samples_per_full_bucket));
+        floor_log2(min(most_buckets(device), room.capacity / tuning::samples_per_full_bucket));
     const std::size_t by_memory = tuning::one_launch_scratch_bytes / (2 * (key_bytes + value_bytes));
     const std::size_t by_speed = multiprocessors * tuning::most_dealt_per_multiprocessor(key_bytes);
-    one_launch = greater(one_block, static_cast<u32>(lesser<std::size_t>(bucket_items() << bucket_bits,
-                                                                         lesser(by_memory, by_speed))));
+    one_launch =
+        max(one_block,
+            static_cast<u32>(min<std::size_t>(bucket_items() << bucket_bits, min(by_memory, by_speed))));
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE deal deal_of(u32 length) const {
     const auto worth_a_block = static_cast<int>(divide_up(length, tuning::fewest_items_per_bucket));
-    const int blocks = lesser(worth_a_block, multiprocessors);
+    const int blocks = min(worth_a_block, multiprocessors);
     const auto tiles = static_cast<int>(round_up(divide_up(length, room.capacity), blocks));
-    const int bucket_bits = greater(greater(floor_log2(blocks), 1),
-                                    index_bits(static_cast<int>(divide_up(length, bucket_items()))));
+    const int bucket_bits =
+        max(max(floor_log2(blocks), 1), index_bits(static_cast<int>(divide_up(length, bucket_items()))));
     // Buckets with much room to spare need fewer samples.
     const bool is_roomy =
         length >> bucket_bits <= static_cast<u32>(room.capacity * tuning::roomy_fill_percent / 100);

@@ -86,11 +86,11 @@ PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp
                                 Place place) {
   const int per_warp = divide_up(count, 2 * Threads) * 2 * warp_size;
   const int first = warp_index() * per_warp;
-  const int end = lesser(first + per_warp, count);
+  const int end = min(first + per_warp, count);
   counts.clear();
   PPRIM_UNROLL(1)
   for (int item = first + lane_index(); item < end; item += 2 * warp_size) {
-    const u32 digits[] = {digit_of(item), digit_of(lesser(item + warp_size, end - 1))};
+    const u32 digits[] = {digit_of(item), digit_of(min(item + warp_size, end - 1))};
     counts.count(digits[0]);
     if (item + warp_size < end) counts.count(digits[1]);
   }
@@ -101,7 +101,7 @@ PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp
   PPRIM_UNROLL(1)
   for (int item = first + lane_index(); item - lane_index() < end; item += 2 * warp_size) {
     const int second = item + warp_size;
-    const u32 digits[] = {digit_of(lesser(item, end - 1)), digit_of(lesser(second, end - 1))};
+    const u32 digits[] = {digit_of(min(item, end - 1)), digit_of(min(second, end - 1))};
     const u32 peers[] = {hw::match_bits<Bits>(digits[0]), hw::match_bits<Bits>(digits[1])};
     const u32 ranks[] = {counts.rank_among(peers[0], digits[0]), counts.rank_among(peers[1], digits[1])};
     if (item < end) place(item, ranks[0]);

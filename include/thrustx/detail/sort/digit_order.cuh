@@ -30,15 +30,15 @@ struct digit_order {
     PPRIM_UNROLL(2)
     for (int item = hw::thread_index(); item < count; item += Threads) {
       differing |= key_of(item) ^ key_of(0);
-      descends |= key_of(item) < key_of(greater(item - 1, 0));
+      descends |= key_of(item) < key_of(max(item - 1, 0));
       order[item] = static_cast<u16>(item);
     }
     if (!hw::sync_block_any(descends)) {
-      hw::mark("sort.block.sorted_already");
+      hw::mark<branch::block_finds_sorted>();
       return order;
     }
     differing = block_union<Threads>(differing, per_warp[0]);
-    hw::mark("sort.block.by_digits");
+    hw::mark<branch::rank_by_digits>();
 
     // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
     const ordered constant_low = bits_below<ordered>(lowest_bit(differing));
@@ -87,14 +87,14 @@ struct digit_order {
     PPRIM_UNROLL(4)
     for (int i = 1; i <= tuning::partners_per_thread; ++i) {
       const int other = item + i * count / (2 * tuning::partners_per_thread + 1);
-      closest = lesser(closest, (own ^ (key_of(other < count ? other : other - count) - base)) - 1);
+      closest = min(closest, (own ^ (key_of(other < count ? other : other - count) - base)) - 1);
     }
     closest = warp_least(closest);
     if (lane_index() == 0) per_warp[1][warp_index()] = closest;
     hw::sync_block();
     closest = warp_least(per_warp[1][lane_index() % warps]) + 1;
 
-    const int needed_from = greater(bit_length(closest) - 1 - tuning::spare_leading_bits, 0);
+    const int needed_from = max(bit_length(closest) - 1 - tuning::spare_leading_bits, 0);
     ordered rest = differing;
     do {
       take_highest_digit(rest);
@@ -104,7 +104,7 @@ struct digit_order {
 
   // Swaps neighbours that are out of order, for a few rounds. Returns whether none are left.
   [[nodiscard]] PPRIM_DEVICE bool mend() const {
-    hw::mark("sort.block.mend");
+    hw::mark<branch::mend>();
     int quiet_rounds = 0;
     for (int round = 0; round < tuning::most_mending_rounds && quiet_rounds < 2; ++round) {
       bool swapped = false;
@@ -119,7 +119,7 @@ struct digit_order {
       }
       quiet_rounds = hw::sync_block_any(swapped) ? 0 : quiet_rounds + 1;
     }
-    if (quiet_rounds < 2) hw::mark("sort.block.mend.gives_up");
+    if (quiet_rounds < 2) hw::mark<branch::mend_gives_up>();
     return quiet_rounds == 2;
   }
 };

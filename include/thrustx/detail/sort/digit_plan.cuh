@@ -40,7 +40,7 @@ struct deciding_bits<Word, false> {
 /// Removes the highest digit from `bits`, and returns its shift.
 template <class Word>
 PPRIM_DEVICE int take_highest_digit(Word& bits) {
-  const int shift = greater(bit_length(bits) - digit_bits, 0);
+  const int shift = max(bit_length(bits) - digit_bits, 0);
   bits &= bits_below<Word>(shift);
   return shift;
 }
@@ -48,7 +48,7 @@ PPRIM_DEVICE int take_highest_digit(Word& bits) {
 /// The same from below. The digit stays within a key of `KeyBytes`, even if it then overlaps the one before.
 template <int KeyBytes, class Word>
 PPRIM_DEVICE int take_lowest_digit(Word& bits) {
-  const int shift = lesser(lowest_bit(bits), 8 * KeyBytes - digit_bits);
+  const int shift = min(lowest_bit(bits), 8 * KeyBytes - digit_bits);
   bits &= ~bits_below<Word>(shift + digit_bits);
   return shift;
 }

@@ -134,9 +134,9 @@ class array_engine {
                                      scratch.bucket_starts,
                                      call.counters,
                                      next_sample_seed()};
-      const auto length = static_cast<u32>(lesser<std::size_t>(call.list.longest, scratch.limits.one_launch));
+      const auto length = static_cast<u32>(min<std::size_t>(call.list.longest, scratch.limits.one_launch));
       const int blocks =
-          scratch.deals ? lesser(scratch.limits.deal_of(length).tiles, scratch.limits.multiprocessors) : 1;
+          scratch.deals ? min(scratch.limits.deal_of(length).tiles, scratch.limits.multiprocessors) : 1;
       one_launch_.launch(kernel, blocks, kernel.shared_bytes(), call.stream);
     }
     if (big_) big_.launch(call, true);
@@ -187,12 +187,11 @@ class segments_engine {
     const std::size_t shared_bytes = kernel.shared_bytes();
     const std::size_t resident = short_.resident_blocks(shared_bytes);
     kernel.stretch =
-        greater(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);
+        max(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);
     // Whole fillings of a block, with some room for the segment that reaches past the end.
     const std::size_t filling = kernel.room.capacity - kernel.room.capacity / 64;
     if (kernel.stretch > filling) kernel.stretch = round_up(kernel.stretch, filling);
-    short_.launch_early(kernel,
-                        static_cast<int>(lesser(divide_up(list.array_size, kernel.stretch), resident)),
+    short_.launch_early(kernel, static_cast<int>(min(divide_up(list.array_size, kernel.stretch), resident)),
                         shared_bytes, call.stream);
     if (big_) big_.launch(call, false);
   }

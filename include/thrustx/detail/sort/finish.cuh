@@ -78,9 +78,9 @@ struct finish_kernel {
     const key* const keys = sides[split.side].keys;
     const auto own = codec(keys[position]);
     const auto is_past = [&](std::size_t other) { return (codec(keys[other]) ^ own) >> split.shift != 0; };
-    const std::size_t probe = position + (std::size_t{warp_size} << lesser(lane_index(), 12));
+    const std::size_t probe = position + (std::size_t{warp_size} << min(lane_index(), 12));
     const u32 past = hw::ballot(probe >= limit || is_past(probe));
-    const std::size_t high = past == 0 ? limit : lesser(shuffle(probe, lowest_bit(past)), limit);
+    const std::size_t high = past == 0 ? limit : min(shuffle(probe, lowest_bit(past)), limit);
     return warp_search(position + 1, high, is_past);
   }
 
@@ -100,21 +100,21 @@ struct finish_kernel {
     const layout::range bucket{first, bucket_end(buckets_at(first), first + room.capacity)};
     const u32 side = buckets_at(first).side;
     if (bucket.size() > longest_for_one_block) {
-      hw::mark("sort.finish.big_overflow");
+      hw::mark<branch::big_overflow>();
       if (hw::thread_index() == 0) overflow.append(bucket, side);
       return bucket.end;
     }
 
     // A bucket is split only once. Keys that still crowd together are passed over digit by digit.
     const bool is_part = first < head().split.end;
-    hw::mark(is_part ? "sort.finish.overflow_again" : "sort.finish.overflow");
+    is_part ? hw::mark<branch::part_overflow>() : hw::mark<branch::bucket_overflow>();
     const auto length = static_cast<int>(bucket.size());
     const u32 largest_part = is_part ? 0 : length;
     hw::sync_block();
     const int shift =
         overflow_sorter(codec, overflow_tile, sizeof(header)).run(sides + first, side, length, largest_part);
     if (shift == 0) return bucket.end;
-    hw::mark("sort.finish.split");
+    hw::mark<branch::bucket_split>();
     if (hw::thread_index() == 0) head().split = {bucket.end, (side + 1) % 2, shift};
     return first;
   }

@@ -17,7 +17,7 @@ class carver {
   template <class T>
   T* take(std::size_t count) {
     const std::size_t address = start_ + used_;
-    used_ = aligned_size(used_ + aligned_size(lesser(count, impossible_bytes / sizeof(T)) * sizeof(T)));
+    used_ = aligned_size(used_ + aligned_size(min(count, impossible_bytes / sizeof(T)) * sizeof(T)));
     return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr): no arithmetic on null
   }
 
@@ -67,19 +67,19 @@ struct footprint {
   footprint(const device_info& device, const segment_list& list, bool is_segmented, carver memory)
       : limits(one_launch<Types>::limits_on(device)),
         longest_for_one_block(
-            greater(list.array_size / tuning::most_big_segments, tuning::fewest_items_of_big_segment)),
+            max(list.array_size / tuning::most_big_segments, tuning::fewest_items_of_big_segment)),
         deals(!is_segmented && list.longest > limits.one_block &&
               (list.is_on_device() || list.longest <= limits.one_launch)) {
     const bool passes = list.longest > (is_segmented ? longest_for_one_block : limits.one_launch);
     // One more than the division gives, so that a longer array never needs less.
     const std::size_t most_listed =
-        lesser(list.array_size / tuning::fewest_items_of_big_segment + 1, tuning::most_big_segments);
+        min(list.array_size / tuning::fewest_items_of_big_segment + 1, tuning::most_big_segments);
     most_overflows = passes ? most_listed : 0;
-    most_big = lesser(most_overflows, list.segments);
+    most_big = min(most_overflows, list.segments);
 
     carver for_one_launch = memory;
     if (deals) {
-      const auto length = static_cast<u32>(lesser<std::size_t>(list.longest, limits.one_launch));
+      const auto length = static_cast<u32>(min<std::size_t>(list.longest, limits.one_launch));
       dealt = for_one_launch.take_pairs<Types>(length);
       spare_of_dealt = for_one_launch.take_pairs<Types>(length);
       bucket_starts = for_one_launch.take<u16>(limits.table_entries(length));
@@ -101,7 +101,7 @@ struct footprint {
       const std::size_t tiles = passes_kernel<Types>::most_tiles(device, list.array_size) + most_overflows;
       counts.words = memory.take<std::byte>(tiles * counts.bytes_per_tile());
     }
-    bytes = greater(memory.used(), for_one_launch.used());
+    bytes = max(memory.used(), for_one_launch.used());
   }
 
   /// What a block of the finish, or of the short segments, may take.

@@ -44,7 +44,7 @@ struct key_findings {
     PPRIM_UNROLL()
     for (int i = 0; i < Items; ++i) bits.take(batch[i] ^ first_key);
     if (unsorted) return;
-    valid = lesser(valid, divide_up(count_from(first + 1, length, Threads * Items), Threads));
+    valid = min(valid, divide_up(count_from(first + 1, length, Threads * Items), Threads));
     PPRIM_UNROLL()
     for (int i = 0; i < Items; ++i) {
       const typename Types::key next = i < valid ? (keys + first + 1)[i * Threads] : codec.last_key();

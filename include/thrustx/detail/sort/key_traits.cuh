@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/gpu/arithmetic.cuh>
+#include <thrustx/detail/sort/branch.cuh>
 
 #include <thrust/functional.h>
 

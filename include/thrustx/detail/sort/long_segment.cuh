@@ -12,7 +12,7 @@ template <class Types, int Threads, int Rows>
 class long_segment_sort {
   using ordered = typename Types::ordered;
   using tile = tile_pass<Types, Threads, Rows>;
-  static constexpr int batch_items = lesser(Rows, 32 / static_cast<int>(sizeof(ordered)));
+  static constexpr int batch_items = min(Rows, 32 / static_cast<int>(sizeof(ordered)));
 
   // The tile follows this in shared memory.
   struct alignas(16) header {
@@ -33,7 +33,7 @@ class long_segment_sort {
   /// leaves no bucket above `largest_bucket`, and many bits below, it stops after that one pass and returns
   /// its shift. Block barriers must come before and after.
   PPRIM_DEVICE int run(const two_sides<Types>& sides, u32 side, int length, u32 largest_bucket = 0) const {
-    hw::mark("sort.long_segment");
+    hw::mark<branch::block_passes>();
     const tile pass(capacity_, offset_ + sizeof(header));
     const int tile_items = round_up(divide_up(length, divide_up(length, capacity_)), warp_size);
     ordered deciding = bits_to_sort(sides[side].keys, length);
@@ -46,7 +46,7 @@ class long_segment_sort {
       u32 next = block_sums<Threads>(of_digit, head().warp_totals).before;
       int staged_items = 0;
       for (int first = 0; first < length; first += tile_items) {
-        const int items = lesser(length - first, tile_items);
+        const int items = min(length - first, tile_items);
         typename tile::held_keys keys;
         tile::load(keys, sides[side].keys + first, items, codec_);
         pass.count(keys, items, tile::picker::at(codec_, shift), [](u32 /*count*/) {});

@@ -18,10 +18,9 @@ std::size_t most_workspace_bytes(const device_info& device, Arrays arrays, std::
   using bounds = any_iterator<u64>;
   // With its length on the device, one array takes the scratch of every method that a shorter one might use.
   auto one_array = bounds_of(layout::counted<bounds>{{}, items});
-  auto many =
-      bounds_of(layout::ranges<bounds, bounds, true>{{}, {}, greater<std::size_t>(segments, 1), items});
-  return greater(workspace_bytes(lay_out(device, one_array, arrays, false, nullptr).need()),
-                 workspace_bytes(lay_out(device, many, arrays, true, nullptr).need()));
+  auto many = bounds_of(layout::ranges<bounds, bounds, true>{{}, {}, max<std::size_t>(segments, 1), items});
+  return max(workspace_bytes(lay_out(device, one_array, arrays, false, nullptr).need()),
+             workspace_bytes(lay_out(device, many, arrays, true, nullptr).need()));
 }
 
 template <class Key, class Value>
@@ -30,8 +29,8 @@ std::size_t most_workspace_bytes(const device_info& device, std::size_t items, s
   using values = std::conditional_t<std::is_void_v<Value>, no_values, any_iterator<Value>>;
   // Whatever `Value` is, the query covers an argsort.
   const sorted_indices<any_iterator<Key>, written_indices<u32*>> argsort{{keys}, {nullptr}};
-  return greater(most_workspace_bytes(device, arrays_of(keys, values{}), items, segments),
-                 most_workspace_bytes(device, argsort, items, segments));
+  return max(most_workspace_bytes(device, arrays_of(keys, values{}), items, segments),
+             most_workspace_bytes(device, argsort, items, segments));
 }
 
 }  // namespace sort

@@ -62,7 +62,7 @@ struct one_launch {
   int overflow_tile = overflow_sorter::capacity_within(shared_bytes() - tickets_end);
 
   static deal_limits limits_on(const device_info& device) {
-    const int digits = greater(deal_limits::most_buckets(device), digit_values);
+    const int digits = max(deal_limits::most_buckets(device), digit_values);
     return {device,
             sorter::room_within(device.shared_per_block - header_end, tuning::one_launch_capacity, digits),
             Types::key_bytes, Types::value_bytes};
@@ -80,7 +80,7 @@ struct one_launch {
     const deal shape = alone ? deal{} : limits.deal_of(length);
     const u32 work = shape.tiles + (1U << shape.bucket_bits);
     const sorter block(codec, limits.room, header_end);
-    hw::mark(alone ? "sort.one_block" : "sort.one_launch");
+    alone ? hw::mark<branch::single_block>() : hw::mark<branch::sample_sort>();
     if (shape.checks_order && is_sorted_already(shape, length, tickets)) return leave_sorted();
 
     // All of a block's sorts share this loop, so only the first waits for its instructions to be fetched.
@@ -147,7 +147,7 @@ struct one_launch {
   }
 
   PPRIM_DEVICE void leave_sorted() const {
-    hw::mark("sort.one_launch.sorted_already");
+    hw::mark<branch::sample_sort_finds_sorted>();
     if (hw::thread_index() == 0 && hw::draw_ticket(counter_at(leavers)) == hw::grid_blocks() - 1U)
       clear_counters();
   }
@@ -220,7 +220,7 @@ struct one_launch {
     const int bucket_count = 1 << shape.bucket_bits;
     const auto bucket_of = [&](int item) -> u32 { return buckets[item]; };
     const u32 start = order_by_digit<threads, tuning::bucket_bits>(
-        digit_counts(block.bins(), greater(bucket_count, warp_size)), count, block.warp_totals(), bucket_of,
+        digit_counts(block.bins(), max(bucket_count, warp_size)), count, block.warp_totals(), bucket_of,
         [&](int item, u32 rank) { order[rank] = static_cast<u16>(item); });
     if (hw::thread_index() < bucket_count)
       starts_in(shape, tile)[hw::thread_index()] = static_cast<u16>(start);
@@ -258,7 +258,7 @@ struct one_launch {
   }
 
   PPRIM_DEVICE void sort_overflow(const deal& shape, int bucket, u32 begin, u32 count) const {
-    hw::mark("sort.one_launch.overflow");
+    hw::mark<branch::sample_sort_overflow>();
     u32 next = begin;
     PPRIM_UNROLL(1)
     for (int tile = 0; tile < shape.tiles; ++tile) {

@@ -28,7 +28,7 @@ struct order_check {
     ticket_taker tickets(next_part, slots);
     tickets.draw();
     for (u32 part = 0; (part = tickets.take()) < parts;) {
-      const u32 begin = lesser(part * part_items, length);
+      const u32 begin = min(part * part_items, length);
       const int count = count_from(begin, length, part_items);
       if (hw::thread_index() == Threads - 1) prefetch(keys + begin, count);
       key_findings<Types> found{0, false};

@@ -82,13 +82,13 @@ struct passes_kernel {
   static int tile_items_for(const device_info& device, std::size_t array_size) {
     const int largest = largest_tile(device);
     const std::size_t tiles = round_up(divide_up(array_size, largest), device.multiprocessors);
-    return round_up(greater(static_cast<int>(divide_up(array_size, tiles)), largest / 2), warp_size);
+    return round_up(max(static_cast<int>(divide_up(array_size, tiles)), largest / 2), warp_size);
   }
 
   /// The most whole tiles of any array up to this size.
   static std::size_t most_tiles(const device_info& device, std::size_t array_size) {
     const std::size_t of_largest = divide_up(array_size, largest_tile(device));
-    return lesser(2 * of_largest, of_largest + device.multiprocessors);
+    return min(2 * of_largest, of_largest + device.multiprocessors);
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
@@ -152,7 +152,7 @@ struct passes_kernel {
     const action what = step < segment.plan.passes                      ? action::pass
                         : step < static_cast<u32>(segment.plan.steps()) ? action::copy
                                                                         : action::skip;
-    const int digit = greater(segment.plan.passes - 1 - static_cast<int>(step), 0);
+    const int digit = max(segment.plan.passes - 1 - static_cast<int>(step), 0);
     if (what == action::pass && ticket == first_ticket) {
       const bool has_digit = hw::thread_index() < digit_values;
       const u64 count = has_digit ? list.histogram(entry, digit)[hw::thread_index()] : 0;
@@ -185,7 +185,7 @@ struct passes_kernel {
 
   // Returns the first ticket past the run.
   PPRIM_DEVICE u32 pass_tiles(u32 ticket, ticket_taker& tickets) const {
-    hw::mark("sort.pass");
+    hw::mark<branch::onesweep_pass>();
     const tile pass(list.tile_items, sizeof(header));
     typename tile::held_keys keys;
     const auto load = [&] {
@@ -232,7 +232,7 @@ struct passes_kernel {
   }
 
   PPRIM_DEVICE void copy_tile(u32 ticket) const {
-    hw::mark("sort.copy_home");
+    hw::mark<branch::copy_home>();
     copy_pairs<threads>(in_global(head().from) + first_item(ticket),
                         in_global(head().to) + first_item(ticket), items_of(ticket));
   }

@@ -69,6 +69,7 @@ struct plan_kernel {
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
   PPRIM_DEVICE void plan_for(layout::range range) const {
+    hw::mark<branch::hybrid_radix_sort>();
     const std::size_t length = range.size();
     const int samples = 1 << index_bits(static_cast<int>(clamp<std::size_t>(
                             length / tuning::items_per_sample, tuning::fewest_samples, most_samples)));

@@ -25,7 +25,7 @@ struct integer_array {
     if (data == nullptr) return 0;
     const u64 bits = is_wide ? static_cast<const u64*>(data)[index] : static_cast<const u32*>(data)[index];
     const bool is_negative = is_signed && bits >> (is_wide ? 63 : 31) != 0;
-    return is_negative ? 0 : lesser<std::size_t>(bits, array_size);
+    return is_negative ? 0 : min<std::size_t>(bits, array_size);
   }
 };
 
@@ -52,7 +52,7 @@ struct segment_list {
   [[nodiscard]] PPRIM_DEVICE layout::range at(std::size_t segment) const {
     if (!is_on_device()) return {segment * pitch, segment * pitch + longest};
     const std::size_t begin = begins.clamped_at(segment, array_size);
-    return {begin, greater(begin, ends.clamped_at(segment, array_size))};
+    return {begin, max(begin, ends.clamped_at(segment, array_size))};
   }
 
   [[nodiscard]] PPRIM_DEVICE bool covers(std::size_t position) const {

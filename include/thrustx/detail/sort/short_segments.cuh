@@ -115,7 +115,7 @@ struct short_segments_kernel {
       // Short segments begin near the stretch's start, so their items can be on their way during the search.
       if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
         (sides.home + begin)
-            .prefetch_items(count_from(begin, lesser(begin + stretch, list.array_size), room.capacity));
+            .prefetch_items(count_from(begin, min(begin + stretch, list.array_size), room.capacity));
       }
       do {
         hw::sync_block();
@@ -164,7 +164,7 @@ struct short_segments_kernel {
     const int taken = head().taken;
     if (warp_index() == 0) {
       // Millions of empty segments may lie at one position.
-      move_to(range.size() == 0 ? first_past(first + taken, range.begin) : first + greater(taken, 1));
+      move_to(range.size() == 0 ? first_past(first + taken, range.begin) : first + max(taken, 1));
     }
     if (taken == 0) {
       hw::sync_block();
@@ -203,7 +203,7 @@ struct short_segments_kernel {
   }
 
   PPRIM_DEVICE void sort_packed(int count) const {
-    hw::mark("sort.short_segments");
+    hw::mark<branch::packed_segments>();
     const auto& packed = head().packed;
     const sorter block(codec, room, header_end);
     // Mostly the segments follow each other, and no item has to be looked up.
@@ -214,8 +214,7 @@ struct short_segments_kernel {
             ? block.fill(count, [from = sides.home + first](int item) { return from.get(item); })
             : block.fill(count, [&](int item) { return sides.home.get(packed.position(item)); });
     if (hw::thread_index() == threads - 1) {
-      (sides.home + next)
-          .prefetch_items(count_from(next, lesser(place().stretch_end, list.array_size), count));
+      (sides.home + next).prefetch_items(count_from(next, min(place().stretch_end, list.array_size), count));
     }
     block.sort(held, packed, [&](u32 rank, u32 item, const auto& own) {
       sides.home.put(packed.move_of(item) + rank, own.key, own.value);  // the sort has just looked `item` up

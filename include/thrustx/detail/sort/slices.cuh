@@ -53,12 +53,12 @@ struct slices_kernel {
   static std::size_t longest_on(const device_info& device) {
     const std::size_t fitting = (device.shared_per_block - sizeof(header)) /
                                 (Types::key_bytes + Types::value_bytes) / warp_size * warp_size;
-    return lesser<std::size_t>(fitting, most_slices_on(device) * (most_places - 1));
+    return min<std::size_t>(fitting, most_slices_on(device) * (most_places - 1));
   }
 
   static slicing cut_of(const device_info& device, int length) {
     const int levels = bit_length(static_cast<u32>(divide_up(length, most_slices_on(device))));
-    return {length, greater(levels, tuning::fewest_slice_levels)};
+    return {length, max(levels, tuning::fewest_slice_levels)};
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
@@ -67,9 +67,10 @@ struct slices_kernel {
   }
 
   PPRIM_DEVICE void operator()() const {
+    hw::mark<branch::slices>();
     const claims claimed = borrowed.words();
     const int own = hw::block_index();
-    const int own_item = lesser(start_of(own) + hw::thread_index() % most_places, cut.length - 1);
+    const int own_item = min(start_of(own) + hw::thread_index() % most_places, cut.length - 1);
     const auto own_value = home.values[own_item];
     for_each_in_batches<threads, Types::batch>(
         cut.length, [&](int item) { return home.keys[item]; },
@@ -98,7 +99,7 @@ struct slices_kernel {
 
  private:
   static int most_slices_on(const device_info& device) {
-    return lesser(device.multiprocessors, tuning::most_slices);
+    return min(device.multiprocessors, tuning::most_slices);
   }
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
@@ -110,7 +111,7 @@ struct slices_kernel {
 
   [[nodiscard]] PPRIM_DEVICE int start_of(int slice) const { return slice * cut.slice_items(); }
   [[nodiscard]] PPRIM_DEVICE int items_of(int slice) const {
-    return lesser(cut.length - start_of(slice), cut.slice_items());
+    return min(cut.length - start_of(slice), cut.slice_items());
   }
 
   // Several neighbouring lanes share an item, and compare it with all of the slice's. Padding comes last.
@@ -150,7 +151,7 @@ struct slices_kernel {
       u32 nodes[batch];
       PPRIM_UNROLL()
       for (int i = 0; i < batch; ++i) {
-        const int other = lesser(first + i * threads, others - 1);
+        const int other = min(first + i * threads, others - 1);
         const bool is_later = other >= start;
         bounds[i] = codec(held().keys[other + (is_later ? skipped : 0)]) + (is_later ? 1 : 0);
         counts[i] = first + i * threads < others && !(is_later && bounds[i] == 0);
@@ -202,7 +203,7 @@ struct slices_kernel {
     if (hw::thread_index() == 0) head().missing = 0;
     if (!hw::sync_block_any(is_missing)) return false;
 
-    hw::mark("sort.slices.takes_over");
+    hw::mark<branch::slices_take_over>();
     const int own = hw::block_index();
     PPRIM_UNROLL(1)
     for (int item = hw::thread_index(); item < cut.length; item += threads) {

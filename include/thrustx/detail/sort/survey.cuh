@@ -31,7 +31,7 @@ struct survey_kernel {
   bool is_recount;
 
   static int count_words_on(const device_info& device) {
-    return static_cast<int>(lesser(device.shared_per_block - sizeof(header), tuning::survey_shared_bytes) /
+    return static_cast<int>(min(device.shared_per_block - sizeof(header), tuning::survey_shared_bytes) /
                             sizeof(u32));
   }
 
@@ -43,7 +43,7 @@ struct survey_kernel {
       if (is_recount && segment.needs_recount == 0) return;
       if (hw::thread_index() == 0) head().plan = segment.plan;
       const key_findings<types> found = count_digits(entry, from, to);
-      if (is_recount) return hw::mark("sort.survey.recount");
+      if (is_recount) return hw::mark<branch::recount>();
       clear_tile_counts(segment, from, to);
       if (report(segment, found, to - from)) conclude(entry);
     });
@@ -63,8 +63,7 @@ struct survey_kernel {
     // Where there is room, each lane has its own copy of the counts, in its own bank.
     const int digits = segment.plan.passes;
     const int copy_bits =
-        bit_length(static_cast<u32>(lesser(count_words / (greater(digits, 1) * digit_values), warp_size))) -
-        1;
+        bit_length(static_cast<u32>(min(count_words / (max(digits, 1) * digit_values), warp_size))) - 1;
     u32* const copies = shared_at<u32>(sizeof(header));
     for (int i = hw::thread_index(); i < digits * digit_values << copy_bits; i += threads) copies[i] = 0;
     hw::sync_block();
@@ -139,7 +138,7 @@ struct survey_kernel {
 
       digit_plan& plan = head().plan;
       if (hw::peek(&segment.unsorted) == 0) {
-        hw::mark("sort.survey.sorted_already");
+        hw::mark<branch::histogram_finds_sorted>();
         plan.lay_over(ordered{0}, 0, segment.side);
       } else if (!plan.covers(bits.mask())) {
         plan.lay_over(bits.mask(), segment.split_shift, segment.side);

@@ -32,8 +32,7 @@ class tile_pass {
   }
 
   static int capacity_within(std::size_t bytes) {
-    return lesser(
-               static_cast<int>((bytes - sizeof(header)) / (Types::key_bytes + Types::value_bytes)) / Threads,
+    return min(static_cast<int>((bytes - sizeof(header)) / (Types::key_bytes + Types::value_bytes)) / Threads,
                Rows) *
            Threads;
   }
@@ -145,7 +144,7 @@ class tile_pass {
 
     PPRIM_DEVICE explicit share(int items) {
       const auto per_warp = static_cast<int>(divide_up(static_cast<u32>(items), Threads)) * warp_size;
-      in_warp = same_in_all_lanes(lesser(per_warp, items - warp_index() * per_warp));
+      in_warp = same_in_all_lanes(min(per_warp, items - warp_index() * per_warp));
       first = warp_index() * per_warp + lane_index();
       left = in_warp - lane_index();
     }

@@ -9,7 +9,7 @@ namespace sort::tuning {
 // In these, `key` and `value` are sizes in bytes. A kernel with 1,024 threads on a multiprocessor has 64
 // registers for each, which sets the rows of a pass.
 
-PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 : greater(bytes, 4); }
+PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) { return bytes == 0 ? 0 : max(bytes, 4); }
 
 // Sorting in shared memory.
 
@@ -81,7 +81,7 @@ inline constexpr int pass_threads = 1024;
 
 /// The larger the tile, the longer the runs that it writes. So one block takes a whole multiprocessor.
 PPRIM_HOST_DEVICE constexpr int pass_rows(int key, int value) {
-  return lesser(20, 96 / greater(in_registers(key), in_registers(value)));
+  return min(20, 96 / max(in_registers(key), in_registers(value)));
 }
 
 /// For a block that passes over a segment alone. A bucket seldom overflows, so there small code matters most.

@@ -32,7 +32,14 @@ struct position {
 };
 const position& here();
 
+/// Another string for each enumerator, which spells it out.
+template <auto Branch>
+const char* name_of() {
+  return __PRETTY_FUNCTION__;
+}
 void mark(const char* branch);
+
+[[noreturn]] void fail_assertion(const char* condition, const char* file, int line);
 
 enum class collective { sync_warp, shuffle, shuffle_up, ballot, match, add, bit_or, min };
 

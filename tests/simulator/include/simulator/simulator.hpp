@@ -88,9 +88,8 @@ struct call_counts {
 void clear_records();
 std::vector<launch_record> launches();  ///< as queued or captured; a graph's replay adds none
 bool launched(std::string_view part_of_name);
-std::set<std::string> marks();  ///< the hw::mark() names of kernels that have run
-bool marked(std::string_view name);
-std::vector<std::string> calls();  ///< the names of the runtime calls that can fail, in order
+bool marked(std::string_view name);  ///< whether a kernel ran `hw::mark<Branch>()`, given `name_of<Branch>()`
+std::vector<std::string> calls();    ///< the names of the runtime calls that can fail, in order
 call_counts counts();
 
 /// What exists now, on both devices together. Equal values before and after show that nothing leaked.

@@ -16,6 +16,9 @@
 #define PPRIM_HOST_DEVICE inline
 #define PPRIM_UNROLL(...)
 #define PPRIM_ARCH 0
+#define PPRIM_ASSERT(...)               \
+  ((__VA_ARGS__) ? static_cast<void>(0) \
+                 : ::simulator::device::fail_assertion(#__VA_ARGS__, __FILE__, __LINE__))
 
 PPRIM_BEGIN_DETAIL
 namespace hw {
@@ -32,7 +35,10 @@ T& static_object() {
   return object;
 }
 inline void assume_global(const void* /*pointer*/) {}
-inline void mark(const char* branch) { simulated::mark(branch); }
+template <auto Branch>
+void mark() {
+  simulated::mark(simulated::name_of<Branch>());
+}
 
 inline void sync_block() { simulated::join_block(simulated::barrier::plain); }
 inline bool sync_block_any(bool mine) { return simulated::join_block(simulated::barrier::any, mine); }
