@@ -39,6 +39,8 @@ HEADLINES = {
     "sort/32/uniform/60000": "Sort 60,000 pairs, uniform 32-bit keys",
     "sort/32/uniform/1000000": "Sort 1 million",
     "sort/32/uniform/250000000": "Sort 250 million",
+    "sort/32/zipf/1000000": "Sort 1 million, skewed (Zipf) 32-bit keys",
+    "sort/32/zipf/250000000": "Sort 250 million, skewed (Zipf) 32-bit keys",
     "sort/64/uniform/250000000": "Sort 250 million, uniform 64-bit keys",
     "many/streams/1024": "Sort and scan 1,024 small arrays on 16 streams",
 }
@@ -190,17 +192,11 @@ def headlines(run: Run) -> str:
     by_name = {row.name: row for row in run.speed_rows}
     ptx = re.search(r"PTX (\d+)", run.code_path)
     build = f"`-arch=sm_{ptx[1]}`" if ptx else run.code_path
-    rivalled = [row for row in run.speed_rows if row.has_rival]
-    losses = [row.speedup for row in rivalled if row.loses]
-    met = sum(row.met for row in run.speed_rows) + sum(row.met for row in run.memory_rows)
-    verdict = f"{met} of the benchmark's {len(run.rows)} rows meet their targets."
-    if losses:
-        verdict += (
-            f" Of the {len(rivalled)} that compare pprim with Thrust or CUB,\n"
-            f"it is slower in {len(losses)}, at worst with {min(losses):.2f} of their speed."
-        )
+    notes = []
+    if losses := [row.speedup for row in run.speed_rows if row.loses]:
+        notes.append(f"In the benchmark's worst case, pprim has {min(losses):.2f} of the speed of Thrust or CUB.")
     if failures := sum(row.failed for row in run.unmeasured_rows):
-        verdict += f" Failed rows: {failures}."
+        notes.append(f"Failed rows: {failures}.")
     headings = ["Warm call", "pprim", "Over the best of Thrust and CUB", "Over `thrust::cuda::par`"]
     lines = (cells(by_name[name]) for name in HEADLINES if name in by_name)
-    return "\n\n".join([f"On an {run.card.partition(',')[0]}, built with {build}:", table(headings, lines), verdict])
+    return "\n\n".join([f"On an {run.card.partition(',')[0]}, built with {build}:", table(headings, lines), *notes])

@@ -74,7 +74,13 @@ class ReportTest(unittest.TestCase):
         for name in shortfalls:
             self.assertEqual(listed.count(f"`{name}`"), 1, name)
         self.assertNotIn("scan/u32", listed)
-        self.assertIn("3 of the benchmark's 7 rows", self.readme.read_text(encoding="utf-8"))
+        readme = self.readme.read_text(encoding="utf-8")
+        self.assertIn("pprim has 0.80 of the speed", readme)
+        self.assertIn("Failed rows: 1.", readme)
+
+    def test_the_readme_shows_a_skewed_sort(self) -> None:
+        self.page_for(run_of(timed("sort/32/zipf/1000000", 16)))
+        self.assertIn("skewed (Zipf) 32-bit keys | 16.0 µs | 1.25× | 2.50× |", self.readme.read_text(encoding="utf-8"))
 
     def test_takes_the_median_of_repeats_but_keeps_a_failure(self) -> None:
         runs = [run_of(timed("fallback/unique/3000", time)) for time in (8, 14, 10)]
