@@ -49,6 +49,41 @@ struct add_words {
   }
 };
 
+/// A number whose assignment checks that its target was constructed, and whose copies check their source.
+/// A failed check spoils the number for good. Zeros and dirt do not bear the seal.
+class checked_number {
+ public:
+  __host__ __device__ explicit checked_number(u32 value = 0) : value_(value) {}
+  __host__ __device__ checked_number(const checked_number& other)
+      : value_(other.value_), seal_(other.seal_) {}
+  __host__ __device__ checked_number& operator=(const checked_number& other) {  // NOLINT(*-self-assignment)
+    value_ = other.value_;
+    seal_ = seal_ == genuine ? other.seal_ : spoilt;
+    return *this;
+  }
+
+  __host__ __device__ checked_number operator+(const checked_number& other) const {
+    checked_number sum(value_ + other.value_);
+    if (seal_ != genuine || other.seal_ != genuine) sum.seal_ = spoilt;
+    return sum;
+  }
+  __host__ __device__ bool operator==(const checked_number& other) const { return value_ == other.value_; }
+  __host__ __device__ bool operator<(const checked_number& other) const { return value_ < other.value_; }
+  [[nodiscard]] __host__ __device__ u32 value() const { return value_; }
+
+ private:
+  static constexpr u32 genuine = 0xB0117;
+  static constexpr u32 spoilt = 0xBAD;
+
+  u32 value_;
+  u32 seal_ = genuine;
+};
+
+/// Outputs must hold such numbers beforehand too, as they are assigned to.
+inline std::vector<checked_number> checked_numbers(const std::vector<u32>& values) {
+  return {values.begin(), values.end()};
+}
+
 /// A sum that knows which items it stands for. Neither zeros nor dirt bear the seal.
 struct stretch {
   static constexpr u32 genuine = 0x5EA1ED;

@@ -162,6 +162,15 @@ PPRIM_DEVICE void post(u64* word, u64 value) {
 /// Before a post or an atomic, it releases earlier writes. After a peek or an atomic, it acquires.
 PPRIM_DEVICE void fence() { asm volatile("fence.acq_rel.gpu;" : : : "memory"); }
 
+/// The acquiring half of `fence`. From sm_90 on, it does not wait for the thread's own stores.
+PPRIM_DEVICE void acquire_fence() {
+#if PPRIM_ARCH >= 900 && CUDART_VERSION >= 12080
+  asm volatile("fence.acquire.gpu;" : : : "memory");
+#else
+  fence();
+#endif
+}
+
 /// Stands in the body of every loop that waits for another block.
 PPRIM_DEVICE void spin() {}
 

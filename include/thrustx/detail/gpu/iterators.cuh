@@ -11,6 +11,7 @@
 
 #include <cuda/std/iterator>
 
+#include <new>
 #include <type_traits>
 
 PPRIM_BEGIN_DETAIL
@@ -48,6 +49,23 @@ auto unwrap_input(Iterator iterator) {
 template <class Iterator>
 PPRIM_DEVICE value_of<Iterator> read(Iterator& iterator, std::ptrdiff_t position) {
   return iterator[position];
+}
+
+/// Assigns to what an output iterator refers to. Like a `thrust::device_reference`, it converts a value that
+/// the output can only be made from.
+template <class Reference, class T>
+PPRIM_DEVICE void assign(Reference&& target, const T& value) {
+  if constexpr (std::is_lvalue_reference_v<Reference> && !std::is_assignable_v<Reference, const T&>) {
+    target = static_cast<std::decay_t<Reference>>(value);
+  } else {
+    static_cast<Reference&&>(target) = value;
+  }
+}
+
+/// Puts a copy into shared or scratch memory. No object lives there, and an assignment may rely on one.
+template <class T>
+PPRIM_DEVICE void construct(T* raw, const T& value) {
+  ::new (static_cast<void*>(raw)) T(value);
 }
 
 PPRIM_END_DETAIL

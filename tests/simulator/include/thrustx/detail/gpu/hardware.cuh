@@ -103,6 +103,7 @@ inline void post(u64* word, u64 value) {
 }
 
 inline void fence() {}  // simulated memory is sequentially consistent
+inline void acquire_fence() {}
 inline void spin() { simulated::spin(); }
 
 inline constexpr int first_ptx_with_bulk_copy = 90;
