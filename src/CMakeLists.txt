@@ -6,7 +6,7 @@ enable_language(CUDA)
 # The slowest files come first.
 set(sources
     scan.cu sort_double.cu sort_u64.cu sort_float.cu sort_u32.cu sort_u16.cu sort_u8.cu reduce.cu compact.cu
-    sort.cu random.cu context.cpp cudpp.cpp handles.cpp plan.cpp plan_memory.cpp settings.cpp)
+    sort.cu random.cu cudpp.cpp handles.cpp plan.cpp plan_memory.cpp settings.cpp)
 
 add_library(pprim_cudpp SHARED ${sources})
 add_library(pprim::cudpp ALIAS pprim_cudpp)

@@ -47,7 +47,7 @@ CUDPPResult with_any_plan(CUDPPHandle handle, Work work) {
   return result_of([&] {
     const std::shared_ptr<plan> found = handles::find_plan(handle);
     const std::lock_guard<std::mutex> lock(found->calling);
-    const cudpp::context_scope scope(found->memory.home());
+    const cudpp::home_scope scope(found->memory.home());
     work(*found);
   });
 }
@@ -188,6 +188,7 @@ CUDPPResult cudppSparseMatrixVectorMultiply(CUDPPHandle matrix, void* y, const v
     require_array(y, on.most.rows, on.item.bytes);
     require_array(x, 1, on.item.bytes);
     cudpp::add_product(on, y, x);
+    on.memory.record_use();
   });
 }
 

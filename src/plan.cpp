@@ -22,13 +22,13 @@ std::size_t scratch_bytes(const settings& chosen, const capacity& most) {
 
 /// Copies on a stream of its own, which neither waits for the caller's work nor breaks a capture.
 void upload(void* to, const void* from, std::size_t bytes) {
-  const relaxed_capture relaxed;
+  const detail::relaxed_capture relaxed;
   cudaStream_t stream = nullptr;
-  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  detail::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "pprim: creating a stream");
   cudaError_t status = cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream);
   if (status == cudaSuccess) status = cudaStreamSynchronize(stream);
-  succeeded(cudaStreamDestroy(stream));
-  check(status);
+  detail::succeeded(cudaStreamDestroy(stream));
+  detail::check(status, "pprim: copying a matrix");
 }
 
 }  // namespace

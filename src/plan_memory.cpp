@@ -7,15 +7,27 @@
 namespace pprim::cudpp {
 namespace {
 
+using detail::check;
+using detail::relaxed_capture;
+using detail::succeeded;
+
+constexpr const char* waiting = "pprim: waiting for a plan's earlier work";
+
 std::optional<unsigned long long> capture_on(cudaStream_t stream) {
   cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
   unsigned long long id = 0;
-  check(cudaStreamGetCaptureInfo(stream, &status, &id));
+  check(cudaStreamGetCaptureInfo(stream, &status, &id), "pprim: asking whether the stream is captured");
   if (status == cudaStreamCaptureStatusNone) return std::nullopt;
   return id;
 }
 
 }  // namespace
+
+home_scope::home_scope(const detail::cuda_context& home) {
+  if (detail::find_current_context_id() == home.id) return;
+  detail::with_thrust_errors([&] { switched_.emplace(home.device.ordinal); });
+  require(detail::find_current_context_id() == home.id, CUDPP_ERROR_INVALID_HANDLE);
+}
 
 std::size_t aligned_bytes(std::size_t count, std::size_t item_bytes) {
   // Low enough that the few parts of a plan add up without overflow.
@@ -30,10 +42,10 @@ plan_memory::plan_memory(std::size_t scratch_bytes, std::size_t constant_bytes)
   try {
     const relaxed_capture relaxed;
     void* data = nullptr;
-    check(cudaMalloc(&data, scratch_bytes_ + constant_bytes));
+    check(cudaMalloc(&data, scratch_bytes_ + constant_bytes), "pprim: allocating a plan's memory");
     data_ = static_cast<char*>(data);
-    check(cudaEventCreateWithFlags(&last_use_, cudaEventDisableTiming));
-    check(cudaEventCreateWithFlags(&last_captured_use_, cudaEventDisableTiming));
+    check(cudaEventCreateWithFlags(&last_use_, cudaEventDisableTiming), "pprim: creating an event");
+    check(cudaEventCreateWithFlags(&last_captured_use_, cudaEventDisableTiming), "pprim: creating an event");
   } catch (...) {
     release();
     throw;
@@ -43,12 +55,13 @@ plan_memory::plan_memory(std::size_t scratch_bytes, std::size_t constant_bytes)
 void plan_memory::release() noexcept {
   if (data_ == nullptr) return;
   try {
-    const context_scope scope(home_);
+    const home_scope scope(*home_);
     const relaxed_capture relaxed;
-    succeeded(cudaFree(data_));  // waits for the work in flight
+    if (last_use_ != nullptr) succeeded(cudaEventSynchronize(last_use_));  // `cudaFree` need not wait
+    succeeded(cudaFree(data_));
     if (last_use_ != nullptr) succeeded(cudaEventDestroy(last_use_));
     if (last_captured_use_ != nullptr) succeeded(cudaEventDestroy(last_captured_use_));
-  } catch (const failure&) {  // NOLINT(bugprone-empty-catch): the context has ended, and took all with it
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the context has ended, and took all with it
   }
 }
 
@@ -58,9 +71,9 @@ void plan_memory::move_to(cudaStream_t stream) {
     if (capture_on(stream)) {
       // A capturing stream cannot wait for work outside its graph.
       const relaxed_capture relaxed;
-      check(cudaEventSynchronize(last_use_));
+      check(cudaEventSynchronize(last_use_), waiting);
     } else {
-      check(cudaStreamWaitEvent(stream, last_use_, 0));
+      check(cudaStreamWaitEvent(stream, last_use_, 0), waiting);
     }
   }
   stream_ = stream;
@@ -72,11 +85,11 @@ char* plan_memory::allocate(std::size_t bytes) {
   if (capture_of_loan_) {
     // One capture may span several streams.
     if (capture_of_loan_ == capture_of_last_captured_use_) {
-      check(cudaStreamWaitEvent(stream_, last_captured_use_, 0));
+      check(cudaStreamWaitEvent(stream_, last_captured_use_, 0), waiting);
     }
   } else if (stream_ == cudaStreamPerThread) {
     // In each thread, this handle names another stream.
-    check(cudaStreamWaitEvent(stream_, last_use_, 0));
+    check(cudaStreamWaitEvent(stream_, last_use_, 0), waiting);
   }
   return data_;
 }

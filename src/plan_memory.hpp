@@ -1,11 +1,21 @@
 // A plan's device memory, and the stream on which it is used.
 #pragma once
 
-#include "context.hpp"
+#include <thrustx/detail/gpu/device.hpp>
 
 #include <cstddef>
+#include <optional>
 
 namespace pprim::cudpp {
+
+/// Makes the context in which a plan was made current. Throws if it has ended, or CUDA has unloaded.
+class home_scope {
+ public:
+  explicit home_scope(const detail::cuda_context& home);
+
+ private:
+  std::optional<detail::primary_context_scope> switched_;
+};
 
 /// One allocation: the scratch of the plan's calls, and behind it the constants of a matrix.
 ///
@@ -24,7 +34,7 @@ class plan_memory {
   plan_memory(const plan_memory&) = delete;
   plan_memory& operator=(const plan_memory&) = delete;
 
-  [[nodiscard]] const context& home() const { return home_; }
+  [[nodiscard]] const detail::cuda_context& home() const { return *home_; }
   [[nodiscard]] cudaStream_t stream() const { return stream_; }
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
   [[nodiscard]] char* constants() const { return data_ + scratch_bytes_; }
@@ -35,10 +45,13 @@ class plan_memory {
   char* allocate(std::size_t bytes);
   void deallocate(char* scratch, std::size_t bytes) noexcept;
 
+  /// After work that reads the constants, whether or not it took the scratch.
+  void record_use() { deallocate(allocate(0), 0); }
+
  private:
   void release() noexcept;
 
-  context home_ = context::current();
+  const detail::cuda_context* home_ = detail::current_device().context;
   std::size_t scratch_bytes_;
   char* data_ = nullptr;
   cudaStream_t stream_ = nullptr;

@@ -75,9 +75,11 @@ void sort_by_masked(plan& on, Word* keys, unsigned* values, Word mask, std::size
 
   order_by_masked(stream, rest, keys, mask, order, n);
   for_each_index(on, n, gather_pair<Word>{keys, values, static_cast<Word*>(rest.data), order});
-  check(cudaMemcpyAsync(keys, rest.data, n * sizeof(Word), cudaMemcpyDeviceToDevice, stream));
+  detail::check(cudaMemcpyAsync(keys, rest.data, n * sizeof(Word), cudaMemcpyDeviceToDevice, stream),
+                "pprim: copying the result");
   if (values == nullptr) return;
-  check(cudaMemcpyAsync(values, order, n * sizeof(*values), cudaMemcpyDeviceToDevice, stream));
+  detail::check(cudaMemcpyAsync(values, order, n * sizeof(*values), cudaMemcpyDeviceToDevice, stream),
+                "pprim: copying the result");
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 #include "scan_job.hpp"
 
 #ifdef PPRIM_SIMULATOR
+#include <thrustx/detail/memory/thread_end.hpp>
+
 #include <simulator/simulator.hpp>
 #endif
 
@@ -53,6 +55,40 @@ TEST_P(cudpp_lifetime, a_plan_stays_on_its_device) {
   EXPECT_EQ(device, 1);
   support::check(cudaSetDevice(0));
   EXPECT_TRUE(job.is_done());  // waits for this device only
+}
+
+TEST_P(cudpp_lifetime, a_call_starts_no_context_on_the_current_device) {
+  const scan_job job(1);
+  const handle plan = scan_plan();
+  support::check(cudaSetDevice(1));
+  support::check(cudaDeviceReset());
+  job.run(plan);
+  EXPECT_FALSE(pprim::detail::has_primary_context(1));
+  support::check(cudaSetDevice(0));
+  EXPECT_TRUE(job.is_done());
+}
+
+TEST_P(cudpp_lifetime, destroying_waits_for_the_work_even_if_cuda_free_does_not) {
+  simulator::card card = simulator::current_card();
+  card.free_waits = false;
+  simulator::use_card(card, 1);
+  support::check(cudaSetDevice(1));
+  simulator::set_pace(simulator::pace::late);
+  const scan_job job(1);
+  const device_array<unsigned> x(std::vector<unsigned>{5});
+  const device_array<unsigned> y(std::vector<unsigned>{1});
+  job.run(scan_plan());
+  EXPECT_EQ(simulator::resources().queued_operations, 0U);
+
+  const unsigned value = 3;
+  const unsigned first = 0;
+  CUDPPHandle matrix = 0;
+  must(cudppSparseMatrix(&matrix, config_of(CUDPP_SPMVMULT), 1, 1, &value, &first, &first));
+  must(cudppSparseMatrixVectorMultiply(matrix, y.begin(), x.begin()));
+  must(cudppDestroySparseMatrix(matrix));
+  EXPECT_EQ(simulator::resources().queued_operations, 0U);
+  EXPECT_EQ(y.read(), std::vector<unsigned>{16});
+  support::check(cudaSetDevice(0));
 }
 
 TEST_P(cudpp_lifetime, a_reset_leaves_a_plan_that_can_only_be_destroyed) {

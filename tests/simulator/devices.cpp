@@ -57,7 +57,53 @@ CUresult get_primary_state(CUdevice device, unsigned* flags, int* active) {
   return CUDA_SUCCESS;
 }
 
+CUresult retain_primary(CUcontext* context, CUdevice device) {
+  const runtime_lock locked;
+  if (!is_device(device)) return CUDA_ERROR_INVALID_DEVICE;
+  device_state& retained = the_runtime().devices[device];
+  retained.context_started = true;
+  ++retained.context_references;
+  *context = reinterpret_cast<CUcontext>(&retained);
+  return CUDA_SUCCESS;
+}
+
+CUresult release_primary(CUdevice device) {
+  const runtime_lock locked;
+  if (the_runtime().devices[device].context_references-- == 0)
+    fault("a context was released but not retained");
+  return CUDA_SUCCESS;
+}
+
+CUresult push_context(CUcontext context) {
+  const runtime_lock locked;
+  if (this_thread.pushed == this_thread.below.size()) fault("so deep a stack of contexts is not simulated");
+  this_thread.below[this_thread.pushed++] = {this_thread.device, this_thread.has_context};
+  this_thread.device =
+      static_cast<int>(reinterpret_cast<device_state*>(context) - the_runtime().devices.data());
+  this_thread.has_context = true;
+  return CUDA_SUCCESS;
+}
+
+CUresult pop_context(CUcontext* context) {
+  const runtime_lock locked;
+  if (this_thread.pushed == 0) fault("a context was popped but not pushed");
+  *context = reinterpret_cast<CUcontext>(&current_device());
+  std::tie(this_thread.device, this_thread.has_context) = this_thread.below[--this_thread.pushed];
+  return CUDA_SUCCESS;
+}
+
+CUresult get_total_memory(std::size_t* bytes, CUdevice device) {
+  const runtime_lock locked;
+  *bytes = the_runtime().devices[device].model.memory_bytes;
+  return CUDA_SUCCESS;
+}
+
 void* driver_function(std::string_view name) {
+  if (name == "cuDevicePrimaryCtxRetain") return reinterpret_cast<void*>(&retain_primary);
+  if (name == "cuDevicePrimaryCtxRelease") return reinterpret_cast<void*>(&release_primary);
+  if (name == "cuCtxPushCurrent") return reinterpret_cast<void*>(&push_context);
+  if (name == "cuCtxPopCurrent") return reinterpret_cast<void*>(&pop_context);
+  if (name == "cuDeviceTotalMem") return reinterpret_cast<void*>(&get_total_memory);
   if (name == "cuDevicePrimaryCtxGetState") return reinterpret_cast<void*>(&get_primary_state);
   if (name == "cuCtxGetCurrent") return reinterpret_cast<void*>(&get_current_context);
   if (name == "cuCtxGetId") return reinterpret_cast<void*>(&get_context_id);

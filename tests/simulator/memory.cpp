@@ -110,7 +110,7 @@ cudaError_t cudaFree(void* pointer) {
     const allocation& released = found->second;
     // As documented, stream-ordered memory is released without a wait.
     if (released.from == allocation::source::device) {
-      wait_for_device(released.device);
+      if (state.devices[released.device].model.free_waits) wait_for_device(released.device);
       state.devices[released.device].driver_bytes -= released.memory->size();
     }
     if (released.from == allocation::source::pool) release_to_pool_now(released);

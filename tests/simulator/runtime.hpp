@@ -80,6 +80,7 @@ struct device_state {
   card model{};
   std::uint64_t context_id = 0;
   bool context_started = false;
+  int context_references = 0;
   cudaError_t broken_by = cudaSuccess;
   std::size_t driver_bytes = 0;
   std::size_t memory_limit = std::numeric_limits<std::size_t>::max();
@@ -94,6 +95,8 @@ struct thread_state {
   cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
   bool has_context = false;
   bool in_call = false;
+  std::array<std::pair<int, bool>, 4> below{};  // `device` and `has_context` under each pushed context
+  std::size_t pushed = 0;
 };
 inline thread_local thread_state this_thread;
 

@@ -5,6 +5,7 @@
 #include <thrustx/detail/gpu/registry.hpp>
 
 #include <atomic>
+#include <optional>
 
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
@@ -48,23 +49,6 @@ inline int current_ordinal() {
   return ordinal;
 }
 
-/// Makes a device current while it lives.
-class device_scope {
- public:
-  explicit device_scope(int ordinal) : before_(current_ordinal()), switched_(before_ != ordinal) {
-    if (switched_) require(cudaSetDevice(ordinal), "pprim: selecting a device");
-  }
-  ~device_scope() {
-    if (switched_) succeeded(cudaSetDevice(before_));
-  }
-  device_scope(const device_scope&) = delete;
-  device_scope& operator=(const device_scope&) = delete;
-
- private:
-  int before_;
-  bool switched_;
-};
-
 inline int device_attribute(cudaDeviceAttr attribute, int ordinal) {
   int value = 0;
   require(cudaDeviceGetAttribute(&value, attribute, ordinal), "pprim: reading a device attribute");
@@ -86,16 +70,69 @@ Function* driver_function(const char* name) {
   return reinterpret_cast<Function*>(address);
 }
 
-inline u64 current_context_id() {
+/// Makes a device's primary context current while it lives. Going back by `cudaSetDevice` would start a
+/// context for a thread that had none, and replace one that the caller had made.
+class primary_context_scope {
+ public:
+  explicit primary_context_scope(int ordinal) : ordinal_(ordinal) {
+    const relaxed_capture relaxed;
+    void* context = nullptr;
+    // The runtime's error codes have the driver's numbers.
+    require(static_cast<cudaError_t>(driver_.retain(&context, ordinal)), "pprim: starting a device");
+    if (const int status = driver_.push(context)) {
+      driver_.release(ordinal);
+      throw cuda_failure{static_cast<cudaError_t>(status), "pprim: selecting a device"};
+    }
+  }
+  ~primary_context_scope() {
+    void* context = nullptr;
+    driver_.pop(&context);
+    driver_.release(ordinal_);
+  }
+  primary_context_scope(const primary_context_scope&) = delete;
+  primary_context_scope& operator=(const primary_context_scope&) = delete;
+
+ private:
+  struct functions {
+    int (*retain)(void**, int) = driver_function<int(void**, int)>("cuDevicePrimaryCtxRetain");
+    int (*release)(int) = driver_function<int(int)>("cuDevicePrimaryCtxRelease");
+    int (*push)(void*) = driver_function<int(void*)>("cuCtxPushCurrent");
+    int (*pop)(void**) = driver_function<int(void**)>("cuCtxPopCurrent");
+  };
+  static const functions& find_functions() {
+    static const functions found;
+    return found;
+  }
+
+  const functions& driver_ = find_functions();
+  int ordinal_;
+};
+
+/// Makes a device current while it lives. If it is current already, so is whichever context the caller has.
+class device_scope {
+ public:
+  explicit device_scope(int ordinal) {
+    if (current_ordinal() != ordinal) switched_.emplace(ordinal);
+  }
+
+ private:
+  std::optional<primary_context_scope> switched_;
+};
+
+/// A thread has none before its first use of a device, and after a reset.
+inline std::optional<u64> find_current_context_id() {
   static auto* const get_id = driver_function<int(void*, u64*)>("cuCtxGetId");
   u64 id = 0;
-  if (get_id(nullptr, &id) == 0) return id;
-  // A thread's first call, or the first after a reset: selecting the device starts its context.
+  if (get_id(nullptr, &id) != 0) return std::nullopt;
+  return id;
+}
+
+inline u64 current_context_id() {
+  if (const auto id = find_current_context_id()) return *id;
   const relaxed_capture relaxed;
   require(cudaSetDevice(current_ordinal()), "pprim: starting the device");
-  if (get_id(nullptr, &id) != 0)
-    throw cuda_failure{cudaErrorDeviceUninitialized, "pprim: finding the context"};
-  return id;
+  if (const auto id = find_current_context_id()) return *id;
+  throw cuda_failure{cudaErrorDeviceUninitialized, "pprim: finding the context"};
 }
 
 inline cuda_context describe_current_context(u64 id) {

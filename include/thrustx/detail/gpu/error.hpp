@@ -26,7 +26,7 @@ class PPRIM_EXPORTED out_of_memory : public std::bad_alloc {
   const char* what() const noexcept override { return message_; }
 
  private:
-  char message_[160]{};
+  char message_[160]{};  // not a string, as the host may be out of memory too; our longest takes 120
 };
 
 struct PPRIM_EXPORTED cuda_failure {
