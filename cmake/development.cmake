@@ -27,6 +27,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CUDA_STANDARD 17)
 
 add_library(pprim_warnings INTERFACE)
+target_compile_definitions(pprim_warnings INTERFACE PPRIM_NO_SYSTEM_HEADER)
 target_compile_options(
   pprim_warnings INTERFACE "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Werror>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=-Wall,-Wextra,-Werror>")

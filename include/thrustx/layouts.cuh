@@ -12,6 +12,11 @@
 // overflows. They make no CUDA call. Hold a layout in an `auto` variable: its type is not public.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/layout/arguments.cuh>
 
 PPRIM_BEGIN_PUBLIC
@@ -76,3 +81,5 @@ auto backward(const Layout& layout) {
 }
 
 PPRIM_END_PUBLIC
+
+#include <thrustx/detail/epilogue.hpp>

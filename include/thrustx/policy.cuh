@@ -19,7 +19,7 @@
 // - A scan adds in Thrust's type: the input's for an inclusive scan, the operator's result if it has an
 //   init, the init's for an exclusive scan, the transform's result for a transformed inclusive one.
 // - An operator need only be associative. Its operands keep their order.
-// - Floating-point results repeat bit for bit on one GPU model.
+// - Floating-point results repeat bit for bit on one GPU model with the same number of multiprocessors.
 // - Sorts are stable, descending too.
 // - A call whose types, size and stream were seen before waits for no other stream, and takes no new memory
 //   from the driver unless more large calls overlap than ever before, or the pool was trimmed or limited.
@@ -40,15 +40,25 @@
 //
 // A policy refers to a pool, a memory resource or a non-const allocator, which must outlive its calls. It
 // holds a copy of a const or temporary allocator. Policies can be copied and derived from.
+//
+// A host compiler can include this header too, to make a policy, hold it, and pass it to files of nvcc's.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/dispatch/policies.cuh>
-#include <thrustx/detail/dispatch/scan.cuh>
-#include <thrustx/detail/dispatch/scan_by_key.cuh>
-#include <thrustx/detail/dispatch/sort.cuh>
 #include <thrustx/detail/dispatch/temporary_buffer.cuh>
 #include <thrustx/pool.hpp>
 #include <thrustx/workspace.hpp>
+
+#if PPRIM_HAS_KERNELS
+#include <thrustx/detail/dispatch/scan.cuh>
+#include <thrustx/detail/dispatch/scan_by_key.cuh>
+#include <thrustx/detail/dispatch/sort.cuh>
+#endif
 
 PPRIM_BEGIN_PUBLIC
 
@@ -60,4 +70,17 @@ PPRIM_GLOBAL_CONSTANT detail::dispatch::default_policy<true> par{};
 /// queued, so it must be stream-ordered.
 PPRIM_GLOBAL_CONSTANT detail::dispatch::default_policy<false> par_nosync{};
 
+/// The types of `par.on(stream)` and `par(pool)`, and of the same for `par_nosync`. Each can also be made
+/// from `par` or `par_nosync` alone, or from a stream.
+using policy = detail::pool_policy<true>;
+using nosync_policy = detail::pool_policy<false>;
+
+/// A base for a library's own policy, in place of `thrust::cuda::execution_policy<Derived>`. Thrust's hooks
+/// for the stream, the wait and the memory work as before, and so do the library's overloads of algorithms.
+/// Without a hook for memory, a policy that is not `final` takes the default pool.
+template <class Derived>
+using execution_policy = detail::dispatch::policy_base<Derived>;
+
 PPRIM_END_PUBLIC
+
+#include <thrustx/detail/epilogue.hpp>

@@ -1,6 +1,11 @@
 // The cache of device memory behind pprim's policies. This header is plain C++, and needs no nvcc.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/memory/pool_state.hpp>
 
 #include <cstddef>
@@ -116,3 +121,5 @@ inline pool& default_pool() {
 }
 
 PPRIM_END_PUBLIC
+
+#include <thrustx/detail/epilogue.hpp>

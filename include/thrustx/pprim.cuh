@@ -3,7 +3,10 @@
 
 #include <thrustx/policy.cuh>
 #include <thrustx/pool.hpp>
-#include <thrustx/segmented.cuh>
 #include <thrustx/version.hpp>
 #include <thrustx/workspace.hpp>
+
+#if PPRIM_HAS_KERNELS
+#include <thrustx/segmented.cuh>
 #include <thrustx/workspace_bytes.cuh>
+#endif

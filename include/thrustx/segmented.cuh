@@ -8,6 +8,11 @@
 // `std::invalid_argument` if `d_indices` or `d_count` has a type too narrow for the array.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/dispatch/context.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/scan/segmented.cuh>
@@ -103,3 +108,5 @@ void compact(const Policy& policy, const Extent& n_or_counted, In in, Flags d_fl
 }
 
 PPRIM_END_PUBLIC
+
+#include <thrustx/detail/epilogue.hpp>

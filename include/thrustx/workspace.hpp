@@ -1,6 +1,11 @@
 // Scratch memory that the caller owns.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/config.hpp>
 
 #include <cstddef>
@@ -23,3 +28,5 @@ struct workspace {
 
 }  // namespace PPRIM_VERSION_NAMESPACE
 }  // namespace pprim
+
+#include <thrustx/detail/epilogue.hpp>

@@ -6,6 +6,11 @@
 // is no device.
 #pragma once
 
+#ifndef PPRIM_NO_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+#include <thrustx/detail/prologue.hpp>
+
 #include <thrustx/detail/layout/arguments.cuh>
 #include <thrustx/detail/scan/segmented.cuh>
 #include <thrustx/detail/sort/most_scratch.cuh>
@@ -39,3 +44,5 @@ std::size_t sort_workspace_bytes(std::size_t max_items, std::size_t max_segments
 }
 
 PPRIM_END_PUBLIC
+
+#include <thrustx/detail/epilogue.hpp>

@@ -6,6 +6,7 @@
 
 #include <cstdlib>
 #include <thread>
+#include <vector>
 
 namespace runtime {
 namespace {
@@ -36,6 +37,14 @@ TEST_F(devices, the_launcher_follows_the_current_device) {
     launch.launch_early({}, 1, card.shared_per_block, nullptr);
     EXPECT_EQ(simulator::launches().back().early, device == 0);
   }
+}
+
+TEST_F(devices, a_kernel_counts_as_what_it_was_compiled_for_not_linked_for) {
+  using pprim::detail::compiled_ptx_version;
+  EXPECT_EQ(compiled_ptx_version(90, std::vector{800}), 80);
+  EXPECT_EQ(compiled_ptx_version(90, std::vector{750, 800, 1000}), 80);
+  EXPECT_EQ(compiled_ptx_version(90, std::vector{800, 900}), 90);
+  EXPECT_EQ(compiled_ptx_version(120, std::vector{800, 900}), 90);
 }
 
 TEST_F(devices, a_warm_launcher_makes_no_runtime_call) {

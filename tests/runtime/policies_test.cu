@@ -97,6 +97,64 @@ TEST_F(policies, every_form_keeps_the_stream_and_the_choice_to_wait) {
   expect_settings(thrust::cuda::par_nosync.on(cudaStreamPerThread), cudaStreamPerThread, false);
 }
 
+TEST_F(policies, have_names_for_members_and_parameters) {
+  const support::stream stream;
+  pprim::pool memory(0);
+  static_assert(std::is_same_v<decltype(pprim::par.on(stream.get())), pprim::policy>);
+  static_assert(std::is_same_v<decltype(pprim::par_nosync(memory)), pprim::nosync_policy>);
+  static_assert(!std::is_convertible_v<decltype(pprim::par), pprim::nosync_policy>);
+  expect_settings<pprim::policy>(pprim::par, cudaStreamLegacy, true);
+  expect_settings<pprim::nosync_policy>(pprim::par_nosync, cudaStreamLegacy, false);
+  expect_settings(pprim::nosync_policy(stream.get()), stream.get(), false);
+}
+
+namespace library {
+
+struct on_stream : pprim::execution_policy<on_stream> {
+  explicit on_stream(cudaStream_t chosen) : stream(chosen) {}
+  friend cudaStream_t get_stream(const on_stream& policy) { return policy.stream; }
+  friend bool must_perform_optional_stream_synchronization(const on_stream& /*policy*/) { return false; }
+  cudaStream_t stream;
+};
+
+struct with_malloc : pprim::execution_policy<with_malloc> {
+  explicit with_malloc(odd_allocator chosen) : source(chosen) {}
+  friend void* malloc(with_malloc& policy, std::size_t bytes) { return policy.source.allocate(bytes); }
+  template <class Pointer>
+  friend void free(with_malloc& policy, Pointer pointer) {
+    auto* data = reinterpret_cast<char*>(pointer.get());
+    policy.source.deallocate(data, policy.source.book->lent.at(data));
+  }
+  odd_allocator source;
+};
+
+}  // namespace library
+
+TEST_F(policies, a_library_policy_gets_our_kernels_and_the_default_pool) {
+  const support::stream stream;
+  const library::on_stream policy(stream.get());
+  expect_settings(policy, stream.get(), false);
+  const support::device_array<int> data(std::vector<int>(100'000, 1));
+  probe(policy, spare_need);
+  simulator::clear_records();
+  thrust::inclusive_scan(policy, data.begin(), data.end(), data.begin());
+  thrust::return_temporary_buffer(policy, thrust::get_temporary_buffer<int>(policy, 9).first, 9);
+  EXPECT_TRUE(simulator::launched("pprim"));
+  EXPECT_EQ(simulator::counts().driver_allocations + simulator::counts().memsets, 0U);
+  stream.wait();
+  EXPECT_EQ(data.read().back(), 100'000);
+}
+
+TEST_F(policies, a_library_policy_keeps_its_own_memory) {
+  ledger book;
+  const odd_allocator allocator{&book, nullptr};
+  probe(library::with_malloc(allocator), spare_need);
+  probe(thrust::detail::execute_with_allocator<odd_allocator, pprim::execution_policy>(allocator),
+        spare_need);
+  EXPECT_EQ(book.allocations, 2);
+  EXPECT_TRUE(book.lent.empty());
+}
+
 TEST_F(policies, a_derived_class_keeps_the_pool_and_reaches_our_kernels) {
   pprim::pool memory(0);
   using base = decltype(pprim::par(memory));

@@ -192,7 +192,7 @@ TEST_F(simulated_kernels, threads_have_room_for_large_locals) {
   EXPECT_EQ(sum, 32);
 }
 
-TEST_F(simulated_kernels, cards_differ_in_copy_engine_and_shared_memory) {
+TEST_F(simulated_kernels, cards_differ_in_tma_and_shared_memory) {
   for (const simulator::card& card : {simulator::sm_90, simulator::sm_75}) {
     simulator::use_card(card);
     bool has_bulk_copy = false;

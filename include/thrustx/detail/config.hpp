@@ -16,6 +16,13 @@
 #define PPRIM_VERSION_NAMESPACE \
   PPRIM_JOIN(v, PPRIM_VERSION_MAJOR, _, PPRIM_VERSION_MINOR, _, PPRIM_VERSION_PATCH)
 
+// Without kernels, the public headers offer only what a host compiler can use: policies, pools and arrays.
+#if defined(__CUDACC__) || defined(PPRIM_SIMULATOR)
+#define PPRIM_HAS_KERNELS 1
+#else
+#define PPRIM_HAS_KERNELS 0
+#endif
+
 #define PPRIM_HIDDEN __attribute__((visibility("hidden")))
 #define PPRIM_EXPORTED __attribute__((visibility("default")))
 

@@ -19,8 +19,11 @@
 #define PPRIM_THRUST_NAME _thrust
 #endif
 
-#define PPRIM_BUILD_NAMESPACE \
-  PPRIM_JOIN(PPRIM_VERSION_NAMESPACE, PPRIM_THRUST_NAME, THRUST_VERSION, _sm, __CUDA_ARCH_LIST__)
+// The types that users pass between files leave the architectures out, so that those files link even if one
+// comes from a host compiler.
+#define PPRIM_INTERFACE_NAMESPACE PPRIM_JOIN(PPRIM_VERSION_NAMESPACE, PPRIM_THRUST_NAME, THRUST_VERSION)
+
+#define PPRIM_BUILD_NAMESPACE PPRIM_JOIN(PPRIM_INTERFACE_NAMESPACE, _sm, __CUDA_ARCH_LIST__)
 
 #define PPRIM_BEGIN_PUBLIC \
   namespace pprim {        \

@@ -1,7 +1,7 @@
 // Thrust's algorithms may be called from device code, where they run in the calling thread.
 #pragma once
 
-#include <thrustx/detail/gpu/hardware.cuh>
+#include <thrustx/detail/gpu/qualifiers.hpp>
 
 #include <nv/target>
 

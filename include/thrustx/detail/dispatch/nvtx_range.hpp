@@ -3,14 +3,16 @@
 
 #include <thrustx/detail/config.hpp>
 
-#ifndef PPRIM_DISABLE_NVTX
+// The switches of CCCL and of NVTX itself count too.
+#if !defined(PPRIM_DISABLE_NVTX) && !defined(CCCL_DISABLE_NVTX) && !defined(NVTX_DISABLE)
+#define PPRIM_HAS_NVTX
 #include <nvtx3/nvToolsExt.h>
 #endif
 
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
 
-#ifdef PPRIM_DISABLE_NVTX
+#ifndef PPRIM_HAS_NVTX
 
 // It has a name of its own, so that files with and without ranges can be linked together.
 struct no_nvtx_range {

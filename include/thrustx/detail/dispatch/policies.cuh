@@ -1,16 +1,17 @@
 // The types of `pprim::par` and of all that it returns.
 #pragma once
 
+#include <thrustx/detail/dispatch/own_overloads.cuh>
 #include <thrustx/detail/dispatch/policy_base.cuh>
 #include <thrustx/detail/memory/workspace_stack.hpp>
 #include <thrustx/pool.hpp>
 
 #include <thrust/detail/allocator_aware_execution_policy.h>
 
-PPRIM_BEGIN_DETAIL
-namespace dispatch {
+namespace pprim::detail {
+inline namespace PPRIM_INTERFACE_NAMESPACE {
 
-class workspace_policy : public stream_policy<workspace_policy> {
+class workspace_policy : public dispatch::stream_policy<workspace_policy> {
  public:
   workspace_policy() = default;
   explicit workspace_policy(workspace memory) : stack_{memory} {}
@@ -22,9 +23,14 @@ class workspace_policy : public stream_policy<workspace_policy> {
 };
 
 template <bool Waits>
-class pool_policy : public stream_policy<pool_policy<Waits>> {
+struct default_policy;
+
+template <bool Waits>
+class pool_policy : public dispatch::stream_policy<pool_policy<Waits>> {
  public:
   PPRIM_HOST_DEVICE pool_policy() { this->waits_ = Waits; }
+  PPRIM_HOST_DEVICE pool_policy(const default_policy<Waits>& /*plain*/) : pool_policy() {}
+  PPRIM_HOST_DEVICE explicit pool_policy(cudaStream_t stream) : pool_policy() { this->stream_ = stream; }
 
   pool_policy operator()(pool& source) const {
     pool_policy copy = *this;
@@ -37,18 +43,17 @@ class pool_policy : public stream_policy<pool_policy<Waits>> {
   PPRIM_CALLS_HOST_CODE
   template <class Allocator>
   PPRIM_HOST_DEVICE auto operator()(Allocator&& source) const {
-    const th::detail::allocator_aware_execution_policy<stream_policy> with_allocator{};
+    const dispatch::th::detail::allocator_aware_execution_policy<dispatch::stream_policy> with_allocator{};
     return on_my_stream(with_allocator(static_cast<Allocator&&>(source)));
   }
 
-  /// Null for the current device's default pool.
   friend pool_state* pool_of(const pool_policy& policy) { return policy.pool_; }
 
  private:
   PPRIM_CALLS_HOST_CODE
   template <class Policy>
   PPRIM_HOST_DEVICE Policy on_my_stream(Policy policy) const {
-    stream_policy<Policy>& base = policy;
+    dispatch::stream_policy<Policy>& base = policy;
     base.stream_ = this->stream_;
     base.waits_ = Waits;
     return policy;
@@ -60,12 +65,12 @@ class pool_policy : public stream_policy<pool_policy<Waits>> {
 /// It holds nothing, like `thrust::cuda::par`: to read through a `thrust::pointer<T, Policy>`, Thrust asks a
 /// null pointer to the policy for its stream.
 template <bool Waits>
-struct default_policy : policy_base<default_policy<Waits>> {
+struct default_policy : dispatch::policy_base<default_policy<Waits>> {
   PPRIM_HOST_DEVICE pool_policy<Waits> on(cudaStream_t stream) const {
     return pool_policy<Waits>().on(stream);
   }
 
-  template <class Stream, class = if_stream_ref<const Stream&>>
+  template <class Stream, class = dispatch::if_stream_ref<const Stream&>>
   pool_policy<Waits> on(const Stream& stream) const {
     return on(stream.get());
   }
@@ -82,15 +87,24 @@ struct default_policy : policy_base<default_policy<Waits>> {
   friend PPRIM_HOST_DEVICE bool must_perform_optional_stream_synchronization(const default_policy&) {
     return Waits;
   }
-  friend pool_state* pool_of(const default_policy&) { return nullptr; }
 };
 
+}  // namespace PPRIM_INTERFACE_NAMESPACE
+}  // namespace pprim::detail
+
+PPRIM_BEGIN_DETAIL
+namespace dispatch {
+
+using detail::default_policy;
+using detail::pool_policy;
+using detail::workspace_policy;
+
+/// Whether a pool serves the policy. It does for all of pprim's that bring no memory of their own.
 template <class Policy>
-inline constexpr bool uses_pool_v = false;
-template <bool Waits>
-inline constexpr bool uses_pool_v<pool_policy<Waits>> = true;
-template <bool Waits>
-inline constexpr bool uses_pool_v<default_policy<Waits>> = true;
+inline constexpr bool uses_pool_v =
+    std::conjunction_v<std::is_base_of<policy_base<Policy>, Policy>, std::negation<has_own_memory<Policy>>>;
+template <>
+inline constexpr bool uses_pool_v<workspace_policy> = false;
 
 /// The policy's own pool, if it has one.
 template <class Policy>

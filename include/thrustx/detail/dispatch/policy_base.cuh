@@ -2,12 +2,19 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/host_or_device.cuh>
-#include <thrustx/detail/namespace.cuh>
+#include <thrustx/detail/memory/call_context.hpp>
 
 #include <thrust/system/cuda/execution_policy.h>
 
 #include <type_traits>
 #include <utility>
+
+namespace pprim::detail {
+inline namespace PPRIM_INTERFACE_NAMESPACE {
+template <bool Waits>
+class pool_policy;
+}
+}  // namespace pprim::detail
 
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
@@ -17,7 +24,10 @@ namespace th = THRUST_NS_QUALIFIER;
 /// Thrust finds the overloads in this namespace by ADL. They take a `policy_base`, which is a nearer base
 /// than the one that Thrust's own take, so they win.
 template <class Derived>
-struct policy_base : th::cuda_cub::execution_policy<Derived> {};
+struct policy_base : th::cuda_cub::execution_policy<Derived> {
+  /// Null for the current device's default pool.
+  friend pool_state* pool_of(const policy_base& /*policy*/) { return nullptr; }
+};
 
 /// Matches `cuda::stream_ref`. What converts to a `cudaStream_t` is left to the overload for that.
 template <class Stream>
@@ -48,7 +58,7 @@ class stream_policy : public policy_base<Derived> {
 
  private:
   template <bool>
-  friend class pool_policy;
+  friend class detail::pool_policy;
 
   friend PPRIM_HOST_DEVICE cudaStream_t get_stream(const stream_policy& policy) {
     return explicit_stream(policy.stream_);

@@ -1,11 +1,11 @@
-// The part of a range of bytes that the copy engine can take.
+// The part of a range of bytes that the TMA can take.
 #pragma once
 
 #include <thrustx/detail/gpu/arithmetic.cuh>
 
 PPRIM_BEGIN_DETAIL
 
-inline constexpr int bulk_unit = 16;
+inline constexpr int bulk_unit = 16;  // PTX asks this of a bulk copy's addresses and size
 
 /// Splits `bytes` at `start` into `head` bytes before the first aligned address, a `body` of whole units, and
 /// the rest.

@@ -2,14 +2,13 @@
 // compiler cannot express belongs here and nowhere else.
 #pragma once
 
+#include <thrustx/detail/gpu/qualifiers.hpp>
 #include <thrustx/detail/namespace.cuh>
 
 #include <cuda_runtime.h>
 
 #include <cassert>
 
-#define PPRIM_DEVICE __device__ __forceinline__
-#define PPRIM_HOST_DEVICE __host__ __device__ __forceinline__
 #define PPRIM_PRAGMA(text) _Pragma(#text)
 #ifdef __CUDA_ARCH__
 #define PPRIM_UNROLL(...) PPRIM_PRAGMA(unroll __VA_ARGS__)
@@ -36,9 +35,10 @@ PPRIM_DEVICE int thread_index() { return static_cast<int>(threadIdx.x); }
 PPRIM_DEVICE int block_index() { return static_cast<int>(blockIdx.x); }
 PPRIM_DEVICE int grid_blocks() { return static_cast<int>(gridDim.x); }
 
-/// The block's shared memory: as many bytes as the launch asked for, aligned to 128.
+/// The block's shared memory: as many bytes as the launch asked for. All kernels in a file share its
+/// alignment, so to ask for more than CUDA's own 16 bytes would change the layout of a user's kernels.
 PPRIM_DEVICE std::byte* shared_memory() {
-  extern __shared__ __align__(128) std::byte pprim_shared_memory[];
+  extern __shared__ __align__(16) std::byte pprim_shared_memory[];
   return pprim_shared_memory;
 }
 
@@ -174,7 +174,16 @@ PPRIM_DEVICE void acquire_fence() {
 /// Stands in the body of every loop that waits for another block.
 PPRIM_DEVICE void spin() {}
 
-// The copy engine of sm_90 and later. Addresses and sizes are multiples of 16.
+// Bulk copies, by the Tensor Memory Accelerator (TMA) of sm_90 and later. Addresses and sizes are multiples
+// of 16.
+
+// On sm_120, a copy to the cluster's shared memory is a system call, for which the driver sets gigabytes
+// aside. The block's own is a destination from PTX 8.6 on, and so in every toolkit that knows sm_120.
+#if CUDART_VERSION >= 12080
+#define PPRIM_BULK_DESTINATION "shared::cta"
+#else
+#define PPRIM_BULK_DESTINATION "shared::cluster"
+#endif
 
 inline constexpr int first_ptx_with_bulk_copy = 90;
 PPRIM_DEVICE bool has_bulk_copy() { return PPRIM_ARCH >= 10 * first_ptx_with_bulk_copy; }
@@ -206,7 +215,8 @@ PPRIM_DEVICE void bulk_load([[maybe_unused]] void* to, [[maybe_unused]] const vo
                : "r"(shared_address(barrier)), "r"(bytes)
                : "memory");
   if (bytes == 0) return;
-  asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+  asm volatile("cp.async.bulk." PPRIM_BULK_DESTINATION
+               ".global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
                :
                : "r"(shared_address(to)), "l"(from), "r"(bytes), "r"(shared_address(barrier))
                : "memory");
@@ -240,9 +250,19 @@ PPRIM_DEVICE void bulk_prefetch([[maybe_unused]] const void* from, [[maybe_unuse
 #pragma nv_diag_suppress 1407
 #endif
 
+/// Under `-rdc`, an operator may call a function that was compiled apart, with up to 255 registers. The
+/// linker refuses that in a kernel whose bounds allow fewer, and only one block of up to 256 threads allows
+/// so many.
+template <class Kernel>
+inline constexpr int min_blocks_of =
+#ifdef __CUDACC_RDC__
+    Kernel::threads <= 256 ? 1 :
+#endif
+                           Kernel::min_blocks;
+
 /// A kernel is a function object with the constants `threads` and `min_blocks` (for each multiprocessor).
 template <class Kernel>
-PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, Kernel::min_blocks) entry(Kernel kernel) {
+PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, min_blocks_of<Kernel>) entry(Kernel kernel) {
 #if PPRIM_ARCH >= 900
   // After an early launch, the kernel before may still run. After any other launch this returns at once.
   asm volatile("griddepcontrol.wait;" : : : "memory");
@@ -257,6 +277,13 @@ PPRIM_HIDDEN const void* kernel_address() {
 }
 
 inline constexpr int first_ptx_with_early_launch = 90;
+
+/// Each `__CUDA_ARCH__` that this file's kernels are compiled for, in ascending order.
+#ifdef __CUDA_ARCH_LIST__
+inline constexpr int architectures[] = {__CUDA_ARCH_LIST__};
+#else
+inline constexpr int architectures[] = {0};
+#endif
 
 /// `address` is a `kernel_address<Kernel>()`. An `early` launch lets the GPU set the blocks up while the
 /// stream's kernel before it ends.

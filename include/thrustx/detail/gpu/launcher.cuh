@@ -9,6 +9,17 @@
 
 PPRIM_BEGIN_DETAIL
 
+/// The PTX version whose branches a kernel holds. The runtime reports a later one after link-time
+/// optimization: 90 for code that was compiled as `lto_80` and linked for sm_90.
+template <class Architectures>
+int compiled_ptx_version(int reported, const Architectures& architectures) {
+  int compiled = 0;
+  for (const int architecture : architectures) {
+    if (architecture / 10 <= reported) compiled = architecture / 10;
+  }
+  return compiled;
+}
+
 /// One kernel in one context. It is no template, so that a kernel adds little to the compile time.
 class loaded_kernel {
  public:
@@ -23,7 +34,7 @@ class loaded_kernel {
     check(cudaFuncSetAttribute(address, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                static_cast<int>(device.shared_per_block - attributes.sharedSizeBytes)),
           "pprim: granting a kernel its shared memory");
-    ptx_version_ = attributes.ptxVersion;
+    ptx_version_ = compiled_ptx_version(attributes.ptxVersion, hw::architectures);
   }
 
   const void* address() const { return address_; }

@@ -112,6 +112,8 @@ PPRIM_DEVICE void load_rows(int first_row, int count, Load& load, Use& use) {
 /// It may do so twice for an index. `Bytes` is what one load holds in registers.
 template <int Bytes, class Load, class Use>
 PPRIM_DEVICE void for_each_loaded(int count, Load load, Use use) {
+  // A batch holds at most 32 registers: half of what a thread has in a block of 1,024. A short one ends in
+  // loads that are thrown away, so it is smaller.
   constexpr int batch = clamp(128 / Bytes, 1, 16);
   constexpr int short_batch = min(batch, 8);
   const auto rows = static_cast<int>(divide_up(static_cast<u32>(count), warp_size));

@@ -3,6 +3,7 @@
 // Memory is read and written here, not in the scheduler, so that the sanitizers check those accesses.
 #pragma once
 
+#include <thrustx/detail/gpu/qualifiers.hpp>
 #include <thrustx/detail/namespace.cuh>
 
 #include <cuda_runtime.h>
@@ -12,8 +13,6 @@
 #include <new>
 #include <type_traits>
 
-#define PPRIM_DEVICE inline
-#define PPRIM_HOST_DEVICE inline
 #define PPRIM_UNROLL(...)
 #define PPRIM_ARCH 0
 #define PPRIM_ASSERT(...)               \
@@ -146,6 +145,7 @@ const void* kernel_address() {
 }
 
 inline constexpr int first_ptx_with_early_launch = 90;
+inline constexpr int architectures[] = {750, 900};
 
 template <class Kernel>
 cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes,

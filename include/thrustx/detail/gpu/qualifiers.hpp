@@ -1,0 +1,10 @@
+// Where a function can run. A host compiler sees plain inline functions.
+#pragma once
+
+#ifdef __CUDACC__
+#define PPRIM_DEVICE __device__ __forceinline__
+#define PPRIM_HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define PPRIM_DEVICE inline
+#define PPRIM_HOST_DEVICE inline
+#endif

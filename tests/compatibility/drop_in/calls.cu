@@ -1,0 +1,25 @@
+// Every algorithm, on as few types as reach all kernels.
+#include "solver.hpp"
+
+__device__ double hungry_join(double a, double b);
+
+struct join {
+  __device__ double operator()(double a, double b) const { return hungry_join(a, b); }
+};
+
+void call_everything(pprim::policy policy, const solver& data) {
+  double* const items = data.items;
+  double* const end = items + data.size;
+  unsigned* const numbers = data.numbers;
+  const auto segments = pprim::offsets(numbers, 1, data.size);
+
+  thrust::inclusive_scan(data.policy, items, end, items, join{});
+  thrust::exclusive_scan_by_key(policy, numbers, numbers + data.size, items, items, 0.0, thrust::equal_to<>{},
+                                join{});
+  pprim::segmented_inclusive_scan(policy, pprim::rows(1, data.size, data.size), items, items, join{});
+  pprim::segmented_reduce(policy, segments, items, items, 0.0, join{});
+  pprim::compact(policy, data.size, items, numbers, items, numbers);
+
+  thrust::sort_by_key(policy, numbers, numbers + data.size, numbers);
+  pprim::segmented_argsort(policy, segments, numbers, numbers);
+}
