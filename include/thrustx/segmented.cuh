@@ -59,40 +59,34 @@ void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results
 /// Sorts each segment's keys, and moves the values with them.
 template <class Policy, class Layout, class Keys, class Values, class Order = ::cuda::std::less<>>
 void segmented_sort_by_key(const Policy& policy, const Layout& layout, Keys keys, Values values,
-                           Order /*order*/ = {}) {
+                           Order order = {}) {
   const detail::nvtx_range range("segmented_sort_by_key");
-  detail::sort::within(detail::context_of(policy), layout, keys, values,
-                       detail::sort::checked_descending<Layout, Keys, Order>());
+  detail::sort::within(detail::context_of(policy), layout, keys, values, order);
 }
 
 /// Sorts each segment.
 template <class Policy, class Layout, class Keys, class Order = ::cuda::std::less<>>
-void segmented_sort(const Policy& policy, const Layout& layout, Keys keys, Order /*order*/ = {}) {
+void segmented_sort(const Policy& policy, const Layout& layout, Keys keys, Order order = {}) {
   const detail::nvtx_range range("segmented_sort");
-  detail::sort::within(detail::context_of(policy), layout, keys, detail::sort::no_values{},
-                       detail::sort::checked_descending<Layout, Keys, Order>());
+  detail::sort::within(detail::context_of(policy), layout, keys, detail::sort::no_values{}, order);
 }
 
 /// Writes each segment's positions in the order of their keys, which stay as they are. `d_indices` is output
 /// only, and counts from the start of the array.
 template <class Policy, class Layout, class Keys, class Indices, class Order = ::cuda::std::less<>>
 void segmented_argsort(const Policy& policy, const Layout& layout, Keys keys, Indices d_indices,
-                       Order /*order*/ = {}) {
+                       Order order = {}) {
   const detail::nvtx_range range("segmented_argsort");
-  const bool descending = detail::sort::checked_descending<Layout, Keys, Order>();
-  if (layout.array_size() > 0) detail::layout::check_holds<Indices>(layout.array_size() - 1, "d_indices");
-  detail::sort::indices_within(detail::context_of(policy), layout, keys, d_indices, descending);
+  detail::sort::indices_within(detail::context_of(policy), layout, keys, d_indices, order);
 }
 
 /// The same for one array.
 template <class Policy, class Keys, class Indices, class Order = ::cuda::std::less<>>
-void argsort(const Policy& policy, Keys first, Keys last, Indices d_indices, Order /*order*/ = {}) {
+void argsort(const Policy& policy, Keys first, Keys last, Indices d_indices, Order order = {}) {
   const detail::nvtx_range range("argsort");
   const detail::layout::whole array{
       detail::layout::checked_size(static_cast<std::size_t>(last - first), "last - first")};
-  const bool descending = detail::sort::checked_descending<detail::layout::whole, Keys, Order>();
-  if (array.array_size() > 0) detail::layout::check_holds<Indices>(array.array_size() - 1, "d_indices");
-  detail::sort::indices_within(detail::context_of(policy), array, first, d_indices, descending);
+  detail::sort::indices_within(detail::context_of(policy), array, first, d_indices, order);
 }
 
 /// Keeps the items with a nonzero flag, in order, and always writes their number to `d_count[0]`.

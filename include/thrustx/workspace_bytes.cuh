@@ -13,7 +13,7 @@
 
 #include <thrustx/detail/layout/arguments.cuh>
 #include <thrustx/detail/scan/segmented.cuh>
-#include <thrustx/detail/sort/most_scratch.cuh>
+#include <thrustx/detail/sort/workspace_bytes.cuh>
 
 PPRIM_BEGIN_PUBLIC
 
@@ -33,14 +33,16 @@ std::size_t scan_workspace_bytes(std::size_t max_items, std::size_t max_segments
                 bytes_for(scan::neediest_job<scan::numbered<Sum>, scan::numbered<Sum>>{})}));
 }
 
-/// For every sort of `Key`s with `Value`s, or alone for `void`, and for every argsort of them.
-template <class Key, class Value = void>
+/// For every sort of `Key`s with `Value`s, or alone for `void`, and for every argsort of them. `Order`
+/// matters only for a `pprim::by`.
+template <class Key, class Value = void, class Order = ::cuda::std::less<>>
 std::size_t sort_workspace_bytes(std::size_t max_items, std::size_t max_segments = 1) {
-  static_assert(is_radix_sortable_v<Key>, "Thrust's kernels sort this key, and have no size query");
+  static_assert(is_radix_sortable_v<Key, Order>, "Thrust's kernels sort this key, and have no size query");
   detail::layout::checked_size(max_items, "max_items");
   detail::layout::checked_size(max_segments, "max_segments");
   return detail::layout::checked_bytes(
-      detail::sort::most_workspace_bytes<Key, Value>(detail::current_device(), max_items, max_segments));
+      detail::sort::most_workspace_bytes<Key, Value, std::remove_cv_t<Order>>(detail::current_device(),
+                                                                              max_items, max_segments));
 }
 
 PPRIM_END_PUBLIC

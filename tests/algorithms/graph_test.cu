@@ -30,7 +30,7 @@ TEST_P(capture, runs_nothing_and_replays_on_new_data) {
 }
 
 TEST_P(capture, takes_a_workspace) {
-  sort_then_scan job(sort_method::one_launch);
+  sort_then_scan job(sort_method::sample_sort);
   const device_array<std::byte> memory(std::max(pprim::sort_workspace_bytes<u32, u32>(job.size()),
                                                 pprim::scan_workspace_bytes<u32>(job.size())),
                                        {1});
@@ -43,9 +43,9 @@ TEST_P(capture, takes_a_workspace) {
 TEST_P(capture, replays_beside_another_graph_and_plain_calls) {
   // All three come from one warm stream, so a graph that kept that stream's scratch would collide.
   const auto policy = pprim::par_nosync.on(test_stream().get());
-  sort_then_scan plain(sort_method::one_launch);
-  sort_then_scan first(sort_method::one_launch);
-  sort_then_scan second(sort_method::one_launch);
+  sort_then_scan plain(sort_method::sample_sort);
+  sort_then_scan first(sort_method::sample_sort);
+  sort_then_scan second(sort_method::sample_sort);
   plain.run(policy);
   test_stream().wait();
   const graph first_graph(test_stream(), [&] { first.run(policy); });
@@ -68,7 +68,7 @@ TEST_P(capture, replays_beside_another_graph_and_plain_calls) {
 }
 
 TEST_P(capture, follows_a_length_that_changes_on_the_device) {
-  const std::size_t size = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::size_t size = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   const std::vector<u32> items = random_bits<u32>(size, 2);
   const device_array<u32> in(items);
   device_array<u16> flags(size);

@@ -53,8 +53,8 @@ TEST_P(policy, par_waits_for_its_stream) {
 
 TEST_P(policy, par_nosync_keeps_queued_calls_apart) {
   std::list<sort_then_scan> jobs;
-  for (const sort_method method :
-       {sort_method::one_launch, sort_method::passes, sort_method::one_block, sort_method::one_launch}) {
+  for (const sort_method method : {sort_method::sample_sort, sort_method::radix_sort,
+                                   sort_method::single_block, sort_method::sample_sort}) {
     jobs.emplace_back(method, jobs.size());
   }
   for (const sort_then_scan& job : jobs) job.run(pprim::par_nosync.on(test_stream().get()));
@@ -64,7 +64,7 @@ TEST_P(policy, par_nosync_keeps_queued_calls_apart) {
 
 TEST_P(policy, takes_the_legacy_and_per_thread_streams) {
   for (cudaStream_t special : {cudaStreamLegacy, cudaStreamPerThread}) {
-    const sort_then_scan job(sort_method::one_launch);
+    const sort_then_scan job(sort_method::sample_sort);
     job.run(pprim::par_nosync.on(special));
     check(cudaStreamSynchronize(special));
     EXPECT_TRUE(job.is_done());
@@ -80,7 +80,7 @@ TEST_P(policy, keeps_its_stream_and_pool_when_copied_or_derived_from) {
   const base original = pprim::par(pool).on(test_stream().get());
   const derived copy(original);
 
-  const sort_then_scan job(sort_method::one_launch);
+  const sort_then_scan job(sort_method::sample_sort);
   job.run(copy);
   EXPECT_TRUE(job.is_done());
   EXPECT_GT(pool.stats().misses, 0U);
@@ -89,7 +89,7 @@ TEST_P(policy, keeps_its_stream_and_pool_when_copied_or_derived_from) {
 
 TEST_P(policy, takes_all_scratch_from_an_allocator) {
   const std::size_t pool_misses = pprim::default_pool().stats().misses;
-  for (const sort_method method : {sort_method::one_launch, sort_method::passes}) {
+  for (const sort_method method : {sort_method::sample_sort, sort_method::radix_sort}) {
     recording_allocator allocator;
     const sort_then_scan job(method);
     job.run(pprim::par(allocator).on(test_stream().get()));
@@ -104,7 +104,7 @@ TEST_P(policy, takes_all_scratch_from_an_allocator) {
 TEST_P(policy, changes_no_data_when_its_allocator_fails) {
   recording_allocator allocator;
   allocator.is_exhausted = true;
-  for (const sort_method method : {sort_method::one_launch, sort_method::passes}) {
+  for (const sort_method method : {sort_method::sample_sort, sort_method::radix_sort}) {
     const sort_then_scan job(method);
     EXPECT_THROW(job.run(pprim::par(allocator)), std::bad_alloc);
     EXPECT_TRUE(job.is_untouched());
@@ -147,7 +147,8 @@ TEST_P(policy, lends_its_pool_to_other_algorithms) {
 }
 
 TEST_P(policy, is_warm_whether_or_not_the_call_before_waited) {
-  for (const sort_method method : {sort_method::slices, sort_method::one_block, sort_method::one_launch}) {
+  for (const sort_method method :
+       {sort_method::rank_sort, sort_method::single_block, sort_method::sample_sort}) {
     for (const bool waits_first : {false, true}) {
       pprim::pool pool(current_device());
       const device_array<u32> keys(random_bits<u32>(sort_size(method, sizeof(u32), 0), 1));
@@ -168,7 +169,7 @@ TEST_P(policy, allocates_nothing_in_a_warm_call) {
     job.run(cached);
     test_stream().wait();
     const pprim::pool_stats warm = pool.stats();
-    EXPECT_TRUE(method <= sort_method::one_block || warm.misses > 0)
+    EXPECT_TRUE(method <= sort_method::single_block || warm.misses > 0)
         << "the cold call must have used the pool";
 
     job.refill(key_shape::giant_bucket, 1);

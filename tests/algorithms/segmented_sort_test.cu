@@ -123,8 +123,18 @@ TEST_P(segmented_sort, is_right_around_every_edge) {
   check_offsets(cut, keys_with_ties(cut.array_size), ascending);
 }
 
+TEST_P(segmented_sort, takes_the_sample_sort_for_the_long_segments_of_a_small_array) {
+  std::vector<std::size_t> lengths = segment_sizes();
+  if (3 * lengths.back() <= most_sampled_items()) lengths.push_back(lengths.back() + 1);
+  const segmentation cut = lay_out("every method", lengths, gaps::none);
+  check_offsets(cut, keys_with_ties(cut.array_size), ascending);
+  expect_ran<sort_branch::sample_sort>(cut.array_size <= most_sampled_items());
+  expect_ran<sort_branch::hybrid_radix_sort>(cut.array_size > most_sampled_items());
+}
+
 TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
-  const segmentation cut = lay_out("every method", segment_sizes(), gaps::none);
+  segmentation cut = lay_out("every method", segment_sizes(), gaps::none);
+  cut.array_size += gap_for_radix_sort();
   const auto check_shape = [&](key_shape shape) {
     SCOPED_TRACE(shape);
     std::vector<u32> keys(cut.array_size);
@@ -141,7 +151,7 @@ TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
              sort_branch::histogram_finds_sorted>();
 }
 
-TEST_P(segmented_sort, splits_a_long_segment_once_and_finishes_its_buckets) {
+TEST_P(segmented_sort, splits_a_long_segment_once_and_sorts_its_buckets) {
   std::vector<std::size_t> lengths = segment_sizes();
   lengths.pop_back();  // the one for the whole grid
   const segmentation cut = lay_out("no big segment", lengths, gaps::none);
@@ -254,15 +264,28 @@ TEST_P(argsort, writes_the_stable_order_and_leaves_the_keys) {
   }
 }
 
+TEST_P(argsort, moves_wide_indices_where_narrow_ones_would_overflow) {
+  const std::size_t n = sort_size(sort_method::single_block, sizeof(u32), sizeof(u64));
+  const std::vector<u32> keys = keys_with_ties(n);
+  const device_array<u32> device_keys(keys);
+  for (const std::size_t last_narrow : {n - 1, n - 2}) {
+    const lowered_huge_count huge(last_narrow);
+    const device_array<u64> indices(n);
+    pprim::argsort(pprim::par, device_keys.begin(), device_keys.end(), indices.begin());
+    EXPECT_TRUE(reference::is_sorted_order(whole(n), keys, indices.read(), ascending));
+    expect_ran<sort_branch::wide_indices>(last_narrow < n - 1);
+  }
+}
+
 struct scrambled {
-  __host__ __device__ float operator()(u32 position) const {
-    return static_cast<float>(position * 7919 % 1000) - 500;
+  __host__ __device__ int operator()(u32 position) const {
+    return static_cast<int>(position * 7919 % 1000) - 500;
   }
 };
 
 TEST_P(argsort, takes_computed_keys_and_indices_that_are_output_only) {
-  const std::size_t n = sort_size(sort_method::one_launch, sizeof(float), sizeof(u32));
-  std::vector<float> keys(n);
+  const std::size_t n = sort_size(sort_method::sample_sort, sizeof(int), sizeof(u32));
+  std::vector<int> keys(n);
   for (u32 i = 0; i < n; ++i) keys[i] = scrambled{}(i);
   const auto first = thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), scrambled{});
   const device_array<std::int64_t> indices(n);

@@ -5,9 +5,7 @@
 
 #include <thrustx/detail/gpu/device.hpp>
 #include <thrustx/detail/scan/tuning.cuh>
-#include <thrustx/detail/sort/footprint.cuh>
-#include <thrustx/detail/sort/plan.cuh>
-#include <thrustx/detail/sort/slices.cuh>
+#include <thrustx/detail/sort/choose_method.cuh>
 
 #include <thrust/execution_policy.h>
 #include <thrust/tabulate.h>
@@ -39,28 +37,32 @@ template <class Key, class Value>
 using types_of = sort::pair_types<sort::codec_of<Key>, Value>;
 using word_pairs = types_of<std::uint32_t, std::uint32_t>;
 
-template <class Key>
-sort::deal_limits limits_for_keys(std::size_t value_bytes) {
-  const auto device = current_device();
-  if (value_bytes == 0) return sort::one_launch<types_of<Key, sort::no_values>>::limits_on(device);
-  if (value_bytes == 1) return sort::one_launch<types_of<Key, std::uint8_t>>::limits_on(device);
-  if (value_bytes == 8) return sort::one_launch<types_of<Key, std::uint64_t>>::limits_on(device);
-  return sort::one_launch<types_of<Key, std::uint32_t>>::limits_on(device);  // indices, for larger values
+/// With a `length` of 0, the limits of the longest arrays.
+template <class Types>
+sort::partition_limits limits_of(std::size_t length) {
+  return sort::sample_sort<Types>(current_device(), length > 0 ? length : SIZE_MAX).limits();
 }
 
-sort::deal_limits limits_for(std::size_t key_bytes, std::size_t value_bytes) {
-  if (key_bytes == 1) return limits_for_keys<std::uint8_t>(value_bytes);
-  if (key_bytes == 2) return limits_for_keys<std::uint16_t>(value_bytes);
-  if (key_bytes == 4) return limits_for_keys<std::uint32_t>(value_bytes);
-  if (key_bytes == 8) return limits_for_keys<std::uint64_t>(value_bytes);
-  return limits_for_keys<sort::u128>(value_bytes);
+template <class Key>
+sort::partition_limits limits_for_keys(std::size_t value_bytes, std::size_t length) {
+  if (value_bytes == 0) return limits_of<types_of<Key, sort::no_values>>(length);
+  if (value_bytes == 1) return limits_of<types_of<Key, std::uint8_t>>(length);
+  if (value_bytes == 8) return limits_of<types_of<Key, std::uint64_t>>(length);
+  if (value_bytes == 12 || value_bytes == 16) return limits_of<types_of<Key, sort::u128>>(length);
+  return limits_of<types_of<Key, std::uint32_t>>(length);  // indices, for larger values
+}
+
+sort::partition_limits limits_for(std::size_t key_bytes, std::size_t value_bytes, std::size_t length = 0) {
+  if (key_bytes == 1) return limits_for_keys<std::uint8_t>(value_bytes, length);
+  if (key_bytes == 2) return limits_for_keys<std::uint16_t>(value_bytes, length);
+  if (key_bytes == 4) return limits_for_keys<std::uint32_t>(value_bytes, length);
+  if (key_bytes == 8) return limits_for_keys<std::uint64_t>(value_bytes, length);
+  return limits_for_keys<sort::u128>(value_bytes, length);
 }
 
 /// The longest segment that is sorted in shared memory.
 std::size_t short_segment_capacity() {
-  return sort::short_segments_kernel<word_pairs>::room_within(
-             sort::footprint<word_pairs>::finish_shared_bytes(current_device()))
-      .capacity;
+  return sort::short_segments_sort<word_pairs>(current_device(), {}).longest_in_place();
 }
 
 struct sample_at {
@@ -110,22 +112,20 @@ std::vector<std::size_t> scan_edges(std::size_t item_bytes) {
   return sizes;
 }
 
-std::size_t most_sliced_items() { return sort::slices_kernel<word_pairs>::longest_on(current_device()); }
+std::size_t most_ranked_items() { return sort::rank_sort<word_pairs>::longest_on(current_device()); }
 
-std::size_t most_dealt_items() {
-  return sort::one_launch<word_pairs>::limits_on(current_device()).one_launch;
-}
+std::size_t most_sampled_items() { return sort::sample_sort<word_pairs>::longest_on(current_device()); }
 
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes) {
-  if (method == sort_method::slices) return (most_sliced_items() * 2 / 3) - 11;
-  const sort::deal_limits limits = limits_for(key_bytes, value_bytes);
-  if (method == sort_method::one_block) return (limits.one_block / 3) + 7;
-  if (method == sort_method::one_launch) return limits.one_block + sized(1237, 200'003);
-  return std::max<std::size_t>(limits.one_launch, sort::tuning::fewest_items_of_big_segment) + 5003;
+  if (method == sort_method::rank_sort) return (most_ranked_items() * 2 / 3) - 11;
+  const sort::partition_limits limits = limits_for(key_bytes, value_bytes);
+  if (method == sort_method::single_block) return (limits.one_block / 3) + 7;
+  if (method == sort_method::sample_sort) return limits.one_block + sized(1237, 200'003);
+  return std::max<std::size_t>(limits.longest, sort::tuning::fewest_items_of_big_segment) + 5003;
 }
 
 std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes) {
-  const sort::deal_limits limits = limits_for(key_bytes, value_bytes);
+  const sort::partition_limits limits = limits_for(key_bytes, value_bytes);
   std::vector<std::size_t> sizes = {0, 1, 2, 3, 31, 32, 33, 127, 128, 129};
   const auto add_edge = [&](std::size_t last) { sizes.insert(sizes.end(), {last, last + 1}); };
   for (std::size_t n = 512; n < limits.one_block; n *= 2) add_edge(n);
@@ -136,32 +136,38 @@ std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_byt
   for (int levels = sort::tuning::fewest_slice_levels; levels <= sort::tuning::most_slice_levels; ++levels)
     add_edge(slices * ((1U << levels) - 1));
 
-  // Wherever the number of buckets or of samples changes, or each block takes one more tile.
+  // Wherever a block's room or the number of buckets or of samples changes, or each block takes one more
+  // tile.
   const auto shape_of = [&](std::uint32_t n) {
-    const sort::deal deal = limits.deal_of(n);
-    return std::array{deal.bucket_bits, deal.sample_bits, (deal.tiles - 1) / limits.multiprocessors};
+    const sort::partition_limits own = limits_for(key_bytes, value_bytes, n);
+    const sort::partition_shape shape = own.shape_of(n);
+    return std::array{own.room.capacity, shape.bucket_bits, shape.sample_bits,
+                      (shape.tiles - 1) / own.multiprocessors};
   };
-  for (std::uint32_t n = limits.one_block + 1; n < limits.one_launch; ++n) {
-    if (shape_of(n) != shape_of(n + 1)) add_edge(n);
+  for (std::uint32_t n = limits.one_block + 1; n < limits.longest; n += 64) {
+    if (shape_of(n) == shape_of(std::min(n + 64, limits.longest))) continue;
+    for (std::uint32_t last = n; last < std::min(n + 64, limits.longest); ++last) {
+      if (shape_of(last) != shape_of(last + 1)) add_edge(last);
+    }
   }
-  add_edge(limits.one_launch);
+  add_edge(limits.longest);
 
   // Tiles that are all full, and one item more.
-  add_edge(((limits.one_launch / (multiprocessors() * 1024)) + 1) * multiprocessors() * 1024);
+  add_edge(((limits.longest / (multiprocessors() * 1024)) + 1) * multiprocessors() * 1024);
   return sizes;
 }
 
 std::vector<std::size_t> next_sample(std::size_t size) {
   using plan = sort::plan_kernel<word_pairs::codec>;
-  const sort::deal_limits limits = sort::one_launch<word_pairs>::limits_on(current_device());
-  const int bits = size <= limits.one_launch
-                       ? limits.deal_of(static_cast<std::uint32_t>(size)).sample_bits
+  const sort::partition_limits limits = limits_of<word_pairs>(size);
+  const int bits = size <= limits.longest
+                       ? limits.shape_of(static_cast<std::uint32_t>(size)).sample_bits
                        : pprim::detail::index_bits(std::clamp(
                              static_cast<int>(size / sort::tuning::items_per_sample),
                              sort::tuning::fewest_samples, plan::most_samples_on(current_device())));
   const support::device_array<std::size_t> sample(std::size_t{1} << bits);
   thrust::tabulate(thrust::device, sample.begin(), sample.end(),
-                   sample_at{size <= limits.one_launch, bits, size, sort::next_sample_seed() + 1});
+                   sample_at{size <= limits.longest, bits, size, sort::next_sample_seed() + 1});
   return sample.read();
 }
 
@@ -176,7 +182,19 @@ std::vector<std::size_t> segment_edges() {
   add_edge(short_segment_capacity());
   add_edge(sort::tuning::fewest_items_of_big_segment);
   // More segments than a block has threads, and segments that fill a block exactly.
-  lengths.insert(lengths.end(), sort::tuning::finish_threads + 1, 2);
+  lengths.insert(lengths.end(), sort::tuning::bucket_sort_threads + 1, 2);
   lengths.insert(lengths.end(), 5, short_segment_capacity() / 4);
   return lengths;
 }
+
+std::size_t gap_for_radix_sort() { return pprim::detail::small_call_items; }
+
+#ifdef PPRIM_SIMULATOR
+lowered_huge_count::lowered_huge_count(std::size_t largest_narrow) {
+  simulator::device::largest_narrow_count = largest_narrow;
+}
+lowered_huge_count::~lowered_huge_count() { simulator::device::largest_narrow_count = UINT32_MAX; }
+#else
+lowered_huge_count::lowered_huge_count(std::size_t /*largest_narrow*/) {}
+lowered_huge_count::~lowered_huge_count() = default;
+#endif

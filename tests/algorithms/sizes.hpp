@@ -28,16 +28,16 @@ std::vector<std::size_t> scan_edges(std::size_t item_bytes);
 
 // Sorts. `value_bytes` is 0 for keys alone.
 
-enum class sort_method : std::uint8_t { slices, one_block, one_launch, passes };
+enum class sort_method : std::uint8_t { rank_sort, single_block, sample_sort, radix_sort };
 inline constexpr std::initializer_list<sort_method> sort_methods = {
-    sort_method::slices, sort_method::one_block, sort_method::one_launch, sort_method::passes};
+    sort_method::rank_sort, sort_method::single_block, sort_method::sample_sort, sort_method::radix_sort};
 
 /// A size, not round, for which a sort takes this method.
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes);
-/// Up to here, a call that waits takes slices, and only one that does not takes the other methods.
-std::size_t most_sliced_items();
-/// Beyond this many pairs of 32-bit words, a sort takes passes.
-std::size_t most_dealt_items();
+/// Up to here, a call that waits takes the rank sort, and only one that does not takes the other methods.
+std::size_t most_ranked_items();
+/// Beyond this many pairs of 32-bit words, a sort takes the radix sort.
+std::size_t most_sampled_items();
 std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes);
 
 /// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.
@@ -48,3 +48,14 @@ std::vector<std::size_t> next_sample(std::size_t size);
 /// Lengths of which each takes another method, when they are the segments of one array.
 std::vector<std::size_t> segment_sizes();
 std::vector<std::size_t> segment_edges();
+/// A gap after the segments that makes their array large enough for the radix sort.
+std::size_t gap_for_radix_sort();
+
+/// While it lives, the simulator takes larger counts than this for huge. A GPU cannot, and needs huge arrays.
+class lowered_huge_count {
+ public:
+  explicit lowered_huge_count(std::size_t largest_narrow);
+  ~lowered_huge_count();
+  lowered_huge_count(const lowered_huge_count&) = delete;
+  lowered_huge_count& operator=(const lowered_huge_count&) = delete;
+};

@@ -44,7 +44,7 @@ void check_pairs(const std::vector<Stored>& keys, bool is_descending, misaligned
     EXPECT_TRUE(holds(device_keys, reference::gather(order, keys)));
   };
   check_under(pprim::par);
-  if (n <= most_sliced_items()) check_under(pprim::par_nosync);
+  if (n <= most_ranked_items()) check_under(pprim::par_nosync);
 }
 
 }  // namespace support

@@ -73,7 +73,7 @@ TEST_P(sort_floats, takes_floats_that_are_spread_by_their_values) {
 }
 
 TEST_P(sort_floats, finishes_the_lowest_bucket_together_with_positive_keys) {
-  const std::size_t size = sort_size(sort_method::passes, sizeof(float), sizeof(u32));
+  const std::size_t size = sort_size(sort_method::radix_sort, sizeof(float), sizeof(u32));
   const std::vector<u32> bits = random_below<u32>(size, float_infinity, 8);
   std::vector<float> keys(size);
   std::memcpy(keys.data(), bits.data(), size * sizeof(float));

@@ -37,7 +37,7 @@ TEST_P(sort_integers, takes_128_bit_keys_that_differ_in_one_half) {
 TEST_P(sort_integers, takes_bool_keys) {
   for (const sort_method method : sort_methods) {
     const std::vector<u8> keys = random_below<u8>(sort_size(method, sizeof(bool), sizeof(u32)), 2, 5);
-    check_pairs<u8, bool>(keys, method == sort_method::one_launch);
+    check_pairs<u8, bool>(keys, method == sort_method::sample_sort);
   }
 }
 

@@ -27,11 +27,11 @@ void check_key_type(const std::vector<Key>& special) {
     return keys_with(special, sort_size(method, sizeof(Key), sizeof(u32)));
   };
   for (const bool direction : {ascending, descending}) {
-    check_pairs(keys(sort_method::slices), direction);
-    check_pairs(keys(sort_method::one_block), direction);
+    check_pairs(keys(sort_method::rank_sort), direction);
+    check_pairs(keys(sort_method::single_block), direction);
   }
-  check_pairs(keys(sort_method::one_launch), std::is_integral_v<Key> ? descending : ascending);
-  check_pairs(keys(sort_method::passes), std::is_integral_v<Key> ? ascending : descending);
+  check_pairs(keys(sort_method::sample_sort), std::is_integral_v<Key> ? descending : ascending);
+  check_pairs(keys(sort_method::radix_sort), std::is_integral_v<Key> ? ascending : descending);
   expect_no_fallback();
 }
 

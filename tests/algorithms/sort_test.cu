@@ -5,6 +5,8 @@
 #include <support/card_test.hpp>
 #include <support/key_shapes.hpp>
 
+#include <list>
+
 namespace support {
 namespace {
 
@@ -33,49 +35,50 @@ void check_shapes(const Shapes& shapes, sort_method method) {
   }
 }
 
-TEST_P(sort, takes_any_keys_in_slices) {
-  check_shapes(usual_shapes, sort_method::slices);
-  check_shapes(hurtful_shapes, sort_method::slices);
+TEST_P(sort, takes_any_keys_in_the_rank_sort) {
+  check_shapes(usual_shapes, sort_method::rank_sort);
+  check_shapes(hurtful_shapes, sort_method::rank_sort);
   // Among so many schedules, some leave a block waiting for one that has not started.
-  expect_ran<sort_branch::slices, sort_branch::slices_take_over>();
+  expect_ran<sort_branch::rank_sort, sort_branch::rank_sort_takes_over>();
 }
 
 TEST_P(sort, takes_one_block_while_others_hold_all_claims) {
-  using claims = pprim::detail::sort::slice_claims;
-  std::vector<claims> held;
-  while (const claims next = claims::take()) held.push_back(next);
-  check_pairs(random_bits<u32>(sort_size(sort_method::slices, sizeof(u32), sizeof(u32)), 1), ascending);
-  expect_not_ran<sort_branch::slices>();
-  for (const claims& each : held) each.give_back();
+  std::list<pprim::detail::sort::borrowed_claims> held;
+  while (held.emplace_back().borrow()) {
+  }
+  check_pairs(random_bits<u32>(sort_size(sort_method::rank_sort, sizeof(u32), sizeof(u32)), 1), ascending);
+  expect_not_ran<sort_branch::rank_sort>();
 }
 
 TEST_P(sort, takes_usual_keys_in_one_block) {
-  check_shapes(usual_shapes, sort_method::one_block);
+  check_shapes(usual_shapes, sort_method::single_block);
   expect_ran<sort_branch::single_block, sort_branch::rank_by_bins, sort_branch::rank_by_digits>();
   expect_not_ran<sort_branch::sample_sort, sort_branch::hybrid_radix_sort>();
 }
 
-TEST_P(sort, takes_usual_keys_in_one_launch) {
-  check_shapes(usual_shapes, sort_method::one_launch);
+TEST_P(sort, takes_usual_keys_in_the_sample_sort) {
+  check_shapes(usual_shapes, sort_method::sample_sort);
   expect_ran<sort_branch::sample_sort>();
   expect_not_ran<sort_branch::single_block, sort_branch::hybrid_radix_sort>();
 }
 
-TEST_P(sort, takes_usual_keys_in_passes) {
-  check_shapes(usual_shapes, sort_method::passes);
+TEST_P(sort, takes_usual_keys_in_the_radix_sort) {
+  check_shapes(usual_shapes, sort_method::radix_sort);
   expect_ran<sort_branch::onesweep_pass, sort_branch::local_sort, sort_branch::histogram_finds_sorted>();
   expect_not_ran<sort_branch::sample_sort>();
 }
 
 TEST_P(sort, takes_hurtful_keys_in_one_block) {
-  check_shapes(hurtful_shapes, sort_method::one_block);
+  check_shapes(hurtful_shapes, sort_method::single_block);
   expect_ran<sort_branch::block_finds_sorted>();
 }
 
-TEST_P(sort, takes_hurtful_keys_in_one_launch) { check_shapes(hurtful_shapes, sort_method::one_launch); }
+TEST_P(sort, takes_hurtful_keys_in_the_sample_sort) {
+  check_shapes(hurtful_shapes, sort_method::sample_sort);
+}
 
-TEST_P(sort, takes_hurtful_keys_in_passes) {
-  check_shapes(hurtful_shapes, sort_method::passes);
+TEST_P(sort, takes_hurtful_keys_in_the_radix_sort) {
+  check_shapes(hurtful_shapes, sort_method::radix_sort);
   expect_ran<sort_branch::recount>();
 }
 
@@ -97,11 +100,11 @@ std::vector<u64> crowded_keys(std::size_t twins) {
 
 TEST_P(sort, swaps_the_neighbours_that_the_leading_digits_leave) {
   check_pairs(crowded_keys(3), ascending);
-  expect_ran<sort_branch::mend>();
-  expect_not_ran<sort_branch::mend_gives_up>();
+  expect_ran<sort_branch::transposition>();
+  expect_not_ran<sort_branch::transposition_gives_up>();
 
   check_pairs(crowded_keys(40), ascending);
-  expect_ran<sort_branch::mend_gives_up>();
+  expect_ran<sort_branch::transposition_gives_up>();
 }
 
 /// Sorts `keys`, but with those of `decoys` wherever the sort takes its sample.
@@ -112,7 +115,7 @@ void check_unlucky_sample(std::vector<u32> keys, const std::vector<u32>& decoys)
 }
 
 TEST_P(sort, survives_a_sample_that_puts_all_keys_in_one_bucket) {
-  const std::size_t n = sort_size(sort_method::one_launch, sizeof(u32), sizeof(u32)) * 3 / 2;
+  const std::size_t n = sort_size(sort_method::sample_sort, sizeof(u32), sizeof(u32)) * 3 / 2;
   for (const key_shape shape : {key_shape::uniform, key_shape::cell_numbers}) {
     check_unlucky_sample(shaped_keys<u32>(shape, n, 1), std::vector<u32>(n, 0));
     expect_ran<sort_branch::sample_sort_overflow>();
@@ -120,7 +123,7 @@ TEST_P(sort, survives_a_sample_that_puts_all_keys_in_one_bucket) {
 }
 
 TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   const std::vector<u32> decoys = random_bits<u32>(n, 1);
   const auto in_buckets_of = [&](std::size_t bucket_size, u64 low_keys) {
     const std::size_t buckets = n / bucket_size;
@@ -147,16 +150,16 @@ TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
   }
 }
 
-TEST_P(sort, finishes_distant_clusters_apart) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+TEST_P(sort, sorts_distant_clusters_apart) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   std::vector<u32> keys = random_below<u32>(n, 1U << 20U, 6);
   for (std::size_t i = 0; i < n; ++i) keys[i] |= static_cast<u32>(i % 3) << 30U;
   check_pairs(keys, ascending);
   expect_ran<sort_branch::gap_between_buckets>();
 }
 
-TEST_P(sort, finishes_crowded_keys_one_digit_at_a_time) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+TEST_P(sort, sorts_crowded_keys_one_digit_at_a_time) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   // Each key occurs 14 times or more, and there are too many with one leading digit to fit a block.
   std::vector<u32> keys = random_below<u32>(n, 1024, 7);
   const std::size_t leading_digits = std::max<std::size_t>(n / 16'000, 2);
@@ -166,13 +169,13 @@ TEST_P(sort, finishes_crowded_keys_one_digit_at_a_time) {
 }
 
 TEST_P(sort, survives_a_sample_that_hides_the_bits_that_differ) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   check_unlucky_sample(random_bits<u32>(n, 3), std::vector<u32>(n, 5));
   expect_ran<sort_branch::recount>();
 }
 
 TEST_P(sort, passes_only_over_bits_that_differ) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   check_pairs(shaped_keys<u32>(key_shape::sorted, n, 4), ascending);
   expect_not_ran<sort_branch::onesweep_pass, sort_branch::local_sort>();
 
@@ -185,8 +188,8 @@ TEST_P(sort, passes_only_over_bits_that_differ) {
 }
 
 TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
-  // All 64 bits differ, and eight passes would leave nothing to finish.
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u64), sizeof(u32));
+  // All 64 bits differ, and eight passes would leave nothing for a local sort.
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32));
   const std::vector<u64> small = random_below<u64>(n, 1U << 16U, 9);
   for (const std::size_t mark_every : {std::size_t{20}, n}) {
     std::vector<u64> keys = small;
@@ -204,7 +207,7 @@ TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
 }
 
 TEST_P(sort, notices_the_few_keys_whose_bits_do_not_follow) {
-  const std::size_t n = sort_size(sort_method::passes, sizeof(u64), sizeof(u32));
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32));
   std::vector<u64> keys = random_below<u64>(n, 1U << 16U, 10);
   for (std::size_t i = 0; i < n; i += 20) keys[i] = ~u64{0};
   // The marks make these bits differ already, and a sample will hardly hold all four keys.
@@ -228,8 +231,8 @@ TEST_P(sort, notices_one_pair_out_of_order_anywhere) {
   }
 }
 
-TEST_P(sort, leaves_a_sorted_array_after_one_read_in_one_launch) {
-  const std::size_t n = most_dealt_items() - 13;
+TEST_P(sort, leaves_a_sorted_array_after_one_read_in_the_sample_sort) {
+  const std::size_t n = most_sampled_items() - 13;
   check_pairs(shaped_keys<u32>(key_shape::sorted, n, 8), ascending);
   expect_ran<sort_branch::sample_sort_finds_sorted>();
   expect_not_ran<sort_branch::rank_by_bins, sort_branch::rank_by_digits>();
@@ -241,6 +244,15 @@ TEST_P(sort, leaves_a_sorted_array_after_one_read_in_one_launch) {
     std::vector<u32> keys = positions<u32>(n);
     std::swap(keys[place - 1], keys[place]);
     check_pairs(keys, ascending);
+  }
+}
+
+TEST_P(sort, counts_in_wide_words_where_narrow_ones_would_overflow) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
+  for (const std::size_t most_narrow : {n, n - 1}) {
+    const lowered_huge_count huge(4 * most_narrow);  // two bits of a word are flags
+    check_pairs(shaped_keys<u32>(key_shape::and_of_four, n, 11), ascending);
+    expect_ran<sort_branch::wide_tile_status>(most_narrow < n);
   }
 }
 

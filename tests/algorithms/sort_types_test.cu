@@ -1,4 +1,5 @@
 // Sorts of whole arrays: every kind of value, iterator and overload.
+#include "limited_allocator.hpp"
 #include "sizes.hpp"
 #include "sort_checks.hpp"
 
@@ -7,6 +8,7 @@
 
 #include <cuda_fp16.h>
 #include <thrust/device_ptr.h>
+#include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 #include <cuda/std/functional>
@@ -41,11 +43,77 @@ TEST_P(sort_types, takes_8_byte_values) { check_values<double>(sort_methods); }
 TEST_P(sort_types, takes_values_less_aligned_than_a_word_of_their_size) {
   check_values<record<u8, 4>>(sort_methods);
 }
+TEST_P(sort_types, takes_12_byte_values) { check_values<record<u32, 3>>(sort_methods); }
 TEST_P(sort_types, takes_values_of_hundreds_of_bytes) {
-  check_values<record<u32, 75>>({sort_method::one_block, sort_method::one_launch});
+  check_values<record<u32, 75>>({sort_method::single_block, sort_method::sample_sort});
+}
+
+/// The scratch of one sort, which it takes from its allocator.
+template <class Value>
+std::size_t scratch_for(std::size_t n, misaligned_by offset) {
+  const std::vector<u32> keys = random_bits<u32>(n, 16);
+  const std::vector<Value> values = random_bits<Value>(n, 17);
+  const device_array<u32> device_keys(keys);
+  const device_array<Value> device_values(values, offset);
+  limited_allocator memory;
+  thrust::sort_by_key(pprim::par(memory), device_keys.begin(), device_keys.end(), device_values.begin());
+  EXPECT_TRUE(
+      holds(device_values, reference::gather(reference::sorted_order(whole(n), keys, ascending), values)));
+  return memory.largest;
+}
+
+TEST_P(sort_types, takes_little_more_than_one_copy_of_wide_values) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
+  EXPECT_LT((scratch_for<record<u32, 2>>(n, {})), n * (4 + 8) * 115 / 100);
+  EXPECT_LT((scratch_for<record<u32, 3>>(n, {1})), n * (4 + 12) * 115 / 100);
+  EXPECT_LT((scratch_for<record<u32, 5>>(n, {1})), n * (4 + 20) * 115 / 100);
+}
+
+TEST_P(sort_types, goes_in_parts_within_one_copy_of_the_pairs) {
+  for (const sort_method method : {sort_method::sample_sort, sort_method::radix_sort}) {
+    const std::size_t n = sort_size(method, sizeof(u32), sizeof(u32));
+    const std::vector<u32> keys = shaped_keys<u32>(key_shape::cell_numbers, n, 18);
+    const device_array<u32> device_keys(keys);
+    const device_array<u32> values(positions<u32>(n));
+    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32))};
+    forget_what_ran();
+    sort_pairs(pprim::par(memory), device_keys.begin(), device_keys.end(), values.begin(), descending);
+    EXPECT_TRUE(reference::is_sorted_order(whole(n), keys, values.read(), descending));
+    EXPECT_TRUE(holds(device_keys, reference::gather(values.read(), keys)));
+    expect_ran<sort_branch::merge_pass>();
+  }
+}
+
+/// Also in parts, which an array takes whose positions are too large for the indices.
+TEST_P(sort_types, assigns_only_to_values_that_were_constructed) {
+  const std::size_t n = sort_size(sort_method::single_block, sizeof(u32), sizeof(u32));
+  const std::vector<u32> keys = shaped_keys<u32>(key_shape::cell_numbers, n, 19);
+  const std::vector<std::size_t> order = reference::sorted_order(whole(n), keys, ascending);
+  for (const std::size_t last_narrow : {n - 1, n - 2, n / 5}) {
+    const lowered_huge_count huge(last_narrow);
+    const device_array<u32> device_keys(keys);
+    const device_array<checked_number> values(checked_numbers(positions<u32>(n)));
+    thrust::sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), values.begin());
+    EXPECT_TRUE(holds(values, checked_numbers({order.begin(), order.end()})));
+    expect_ran<sort_branch::merge_pass>(last_narrow < n - 1);
+  }
 }
 
 // Iterators and overloads.
+
+TEST_P(sort_types, writes_values_before_keys_that_are_seen_through_them) {
+  const std::size_t n = sort_size(sort_method::single_block, sizeof(u32), sizeof(u64));
+  const std::vector<u32> depths = random_bits<u32>(n, 20);
+  const device_array<u32> device_depths(depths);
+  const device_array<u32> faces(positions<u32>(n));
+  const device_array<u32> colours(positions<u32>(n));
+  const auto keys = thrust::make_permutation_iterator(device_depths.begin(), faces.begin());
+  thrust::sort_by_key(pprim::par, keys, keys + static_cast<std::ptrdiff_t>(n),
+                      thrust::make_zip_iterator(faces.begin(), colours.begin()));
+  EXPECT_TRUE(holds(device_depths, depths));
+  EXPECT_TRUE(reference::is_sorted_order(whole(n), depths, faces.read(), ascending));
+  EXPECT_TRUE(holds(colours, faces.read()));
+}
 
 TEST_P(sort_types, takes_reverse_keys_and_zipped_values) {
   for (const sort_method method : sort_methods) {

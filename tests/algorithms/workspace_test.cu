@@ -40,7 +40,7 @@ TEST_P(workspace, of_the_queried_size_serves_a_call_and_nothing_else_is_taken) {
 }
 
 TEST_P(workspace, serves_fewer_items_too) {
-  const std::size_t most = sort_size(sort_method::passes, sizeof(u32), sizeof(u32));
+  const std::size_t most = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
   const dirty_workspace memory(job_bytes(most));
   for (std::size_t n = most * 3 / 4; n > 0; n /= 3) {
     const sort_then_scan job(n);
@@ -142,7 +142,7 @@ std::size_t bytes_asked_for(Call call) {
 
 TEST_P(workspace, too_small_for_a_sort_names_a_size_that_serves) {
   const dirty_workspace tiny(16);
-  for (const sort_method method : {sort_method::one_launch, sort_method::passes}) {
+  for (const sort_method method : {sort_method::sample_sort, sort_method::radix_sort}) {
     const sort_then_scan job(method);
     const std::size_t needed = bytes_asked_for([&] { job.run(tiny.policy()); });
     ASSERT_GT(needed, 16U);

@@ -132,7 +132,7 @@ struct check_index {
 };
 
 TEST_P(huge, argsort) {
-  if (!has_room_for(16 * huge_size)) GTEST_SKIP() << "the card has too little free memory";
+  if (!has_room_for(huge_size * 37 / 2)) GTEST_SKIP() << "the card has too little free memory";
   const auto keys = thrust::make_transform_iterator(thrust::counting_iterator<std::size_t>(0), parity{});
   const device_array<counter> tally(std::vector<counter>{0, 0});
   pprim::argsort(pprim::par, keys, keys + huge_size,
@@ -234,7 +234,7 @@ void check_threads(const std::function<void(const sort_then_scan&)>& enqueue) {
   std::vector<std::list<sort_then_scan>> jobs(threads);
   for (std::size_t thread = 0; thread < threads; ++thread) {
     for (std::size_t n = 100 + (37 * thread); n < 400'000; n *= 2) jobs[thread].emplace_back(n, thread);
-    if (thread % 4 == 0) jobs[thread].emplace_back(sort_method::passes, thread);
+    if (thread % 4 == 0) jobs[thread].emplace_back(sort_method::radix_sort, thread);
   }
 
   std::vector<std::future<void>> running;

@@ -99,7 +99,7 @@ TEST_P(stock_thrust, has_no_part_in_our_scans_and_sorts) {
     const std::vector<std::string> kernels =
         kernels_of(test_stream(), [&] { job.run(pprim::par_nosync.on(test_stream().get())); });
     for (const std::string& name : kernels) EXPECT_PRED_FORMAT2(testing::IsSubstring, "_ZN5pprim", name);
-    if (method == sort_method::passes) {
+    if (method == sort_method::radix_sort) {
       EXPECT_GT(kernels.size(), 2U);
     } else {
       EXPECT_EQ(kernels.size(), 2U) << "one launch for each call";

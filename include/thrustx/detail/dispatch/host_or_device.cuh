@@ -5,13 +5,6 @@
 
 #include <nv/target>
 
-// Stands before a host and device template that calls host functions in its host branch.
-#ifdef __NVCC__
-#define PPRIM_CALLS_HOST_CODE _Pragma("nv_exec_check_disable")
-#else
-#define PPRIM_CALLS_HOST_CODE
-#endif
-
 // Each argument is an expression in parentheses. The device pass has to see the host's as well, or it would
 // not compile the kernels that the host launches.
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -4,7 +4,6 @@
 #include <thrustx/detail/dispatch/context.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
-#include <thrustx/detail/sort/key_traits.cuh>
 #include <thrustx/detail/sort/sort.cuh>
 
 #include <thrust/execution_policy.h>
@@ -18,20 +17,18 @@ namespace dispatch {
 // `Order` is one type or none. A call without an order stays so when it goes to Thrust, whose default a user
 // may have specialized.
 
-template <class Key, class Order = ::cuda::std::less<Key>>
-struct radix_order {
-  static constexpr bool applies = is_radix_sortable_v<Key, Order>;
-  using type = Order;
-};
+template <class Order = ::cuda::std::less<>>
+Order order_or_less(Order order = {}) {
+  return order;
+}
 
 template <class Derived, class Keys, class... Order>
 void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
-                  [[maybe_unused]] Order... order) {
-  using radix = radix_order<value_of<Keys>, Order...>;
-  if constexpr (radix::applies) {
+                  Order... order) {
+  if constexpr (is_radix_sortable_v<value_of<Keys>, decltype(dispatch::order_or_less(order...))>) {
     const nvtx_range range(name);
-    sort::whole(context_of(policy), dispatch::length(first, last), first, sort::no_values{},
-                sort::is_descending_v<typename radix::type>);
+    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, sort::no_values{},
+                 dispatch::order_or_less(order...));
   } else {
     th::cuda_cub::stable_sort(policy, first, last, order...);
   }
@@ -39,12 +36,11 @@ void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& polic
 
 template <class Derived, class Keys, class Values, class... Order>
 void sort_by_key_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first,
-                         Keys last, Values values, [[maybe_unused]] Order... order) {
-  using radix = radix_order<value_of<Keys>, Order...>;
-  if constexpr (radix::applies) {
+                         Keys last, Values values, Order... order) {
+  if constexpr (is_radix_sortable_v<value_of<Keys>, decltype(dispatch::order_or_less(order...))>) {
     const nvtx_range range(name);
-    sort::whole(context_of(policy), dispatch::length(first, last), first, values,
-                sort::is_descending_v<typename radix::type>);
+    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values,
+                 dispatch::order_or_less(order...));
   } else {
     th::cuda_cub::stable_sort_by_key(policy, first, last, values, order...);
   }

@@ -242,6 +242,10 @@ PPRIM_DEVICE void bulk_prefetch([[maybe_unused]] const void* from, [[maybe_unuse
 #endif
 }
 
+/// The greatest count or position that 32 bits are trusted with. The simulator can lower it, so that its
+/// small inputs reach the code for more.
+PPRIM_HOST_DEVICE constexpr std::size_t largest_narrow_count() { return ~u32{0}; }
+
 // Kernels.
 
 // nvcc warns of hiding a function that a type in an anonymous namespace has hidden already.
@@ -254,15 +258,26 @@ PPRIM_DEVICE void bulk_prefetch([[maybe_unused]] const void* from, [[maybe_unuse
 /// linker refuses that in a kernel whose bounds allow fewer, and only one block of up to 256 threads allows
 /// so many.
 template <class Kernel>
-inline constexpr int min_blocks_of =
+inline constexpr bool takes_any_function =
 #ifdef __CUDACC_RDC__
-    Kernel::threads <= 256 ? 1 :
+    Kernel::threads <= 256;
+#else
+    false;
 #endif
-                           Kernel::min_blocks;
+
+template <class Kernel>
+struct launch_bounds {
+  static constexpr int blocks = takes_any_function<Kernel> ? 1 : Kernel::min_blocks;
+  // The compiler would give a lone block all registers, and it could then start beside no other kernel.
+  // Bounds for more threads leave a fifth of them free.
+  static constexpr bool is_lone = blocks == 1 && Kernel::threads <= 512 && !takes_any_function<Kernel>;
+  static constexpr int threads = Kernel::threads + (is_lone ? Kernel::threads / 4 : 0);
+};
 
 /// A kernel is a function object with the constants `threads` and `min_blocks` (for each multiprocessor).
 template <class Kernel>
-PPRIM_HIDDEN __global__ void __launch_bounds__(Kernel::threads, min_blocks_of<Kernel>) entry(Kernel kernel) {
+PPRIM_HIDDEN __global__ void __launch_bounds__(launch_bounds<Kernel>::threads, launch_bounds<Kernel>::blocks)
+    entry(Kernel kernel) {
 #if PPRIM_ARCH >= 900
   // After an early launch, the kernel before may still run. After any other launch this returns at once.
   asm volatile("griddepcontrol.wait;" : : : "memory");

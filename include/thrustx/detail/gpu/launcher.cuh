@@ -20,6 +20,18 @@ int compiled_ptx_version(int reported, const Architectures& architectures) {
   return compiled;
 }
 
+/// A call of up to this many items must start beside a kernel that keeps 256 threads and 32 KiB on every
+/// multiprocessor, since that kernel may be waiting for it.
+inline constexpr std::size_t small_call_items = 100'000;
+
+/// The shared memory that such a neighbour leaves; CUDA keeps 1 KiB of each block. On a card with 64 KiB,
+/// that is too little to sort in.
+inline std::size_t shared_beside_neighbour(const device_info& device) {
+  constexpr std::size_t taken = std::size_t{32 + 1 + 1} << 10;
+  const std::size_t left = device.shared_per_multiprocessor - taken;
+  return left > taken ? left : device.shared_per_block;
+}
+
 /// One kernel in one context. It is no template, so that a kernel adds little to the compile time.
 class loaded_kernel {
  public:

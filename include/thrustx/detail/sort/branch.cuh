@@ -7,8 +7,8 @@ PPRIM_BEGIN_DETAIL
 namespace sort {
 
 enum class branch {
-  slices,
-  slices_take_over,
+  rank_sort,
+  rank_sort_takes_over,
   single_block,
   sample_sort,
   sample_sort_finds_sorted,
@@ -17,8 +17,8 @@ enum class branch {
   rank_by_digits,
   close_keys,
   block_finds_sorted,
-  mend,
-  mend_gives_up,
+  transposition,
+  transposition_gives_up,
   onesweep_pass,
   copy_home,
   histogram_finds_sorted,
@@ -33,6 +33,14 @@ enum class branch {
   big_overflow,
   block_passes,
   packed_segments,
+  wide_tile_status,
+  wide_indices,
+  narrow_packed_key,
+  wide_packed_key,
+  later_round,
+  rows_gathered,
+  rows_ranked,
+  merge_pass,
 };
 
 }  // namespace sort

@@ -21,6 +21,9 @@ struct kernel_info {
 /// Queues host code in stream order. It counts as a runtime call, and is recorded as a launch of `name`.
 cudaError_t launch_on_host(const char* name, cudaStream_t stream, std::function<void()> work);
 
+/// What `hw::largest_narrow_count()` returns. A test may lower it while no work is queued.
+inline std::size_t largest_narrow_count = UINT32_MAX;
+
 // The rest is for the threads of a running kernel.
 
 struct position {

@@ -127,6 +127,8 @@ inline void bulk_prefetch(const void* from, u32 bytes) {
   if (has_bulk_copy()) simulated::bulk_prefetch(from, bytes);
 }
 
+inline std::size_t largest_narrow_count() { return simulated::largest_narrow_count; }
+
 /// Each thread works on its own copy of the kernel's bytes. As on a GPU, no constructor runs.
 template <class Kernel>
 void entry(const void* argument) {

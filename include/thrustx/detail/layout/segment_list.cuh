@@ -1,0 +1,78 @@
+// The segments of a sort, with the layout's type erased: its kernels are too large to compile for each.
+#pragma once
+
+#include <thrustx/detail/layout/layouts.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace layout {
+
+/// An array of integers of 4 or 8 bytes. Without `data`, all are 0.
+struct integer_array {
+  const void* data = nullptr;
+  bool is_wide = false;
+  bool is_signed = false;
+
+  template <class Iterator>
+  static constexpr bool takes = is_plain_pointer_v<Iterator>&& std::is_integral_v<value_of<Iterator>> &&
+                                (sizeof(value_of<Iterator>) == 4 || sizeof(value_of<Iterator>) == 8);
+
+  template <class Integer>
+  static integer_array of(const Integer* data) {
+    return {data, sizeof(Integer) == 8, std::is_signed_v<Integer>};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE std::size_t clamped_at(std::size_t index, std::size_t array_size) const {
+    if (data == nullptr) return 0;
+    const u64 bits = is_wide ? static_cast<const u64*>(data)[index] : static_cast<const u32*>(data)[index];
+    const bool is_negative = is_signed && bits >> (is_wide ? 63 : 31) != 0;
+    return is_negative ? 0 : min<std::size_t>(bits, array_size);
+  }
+};
+
+struct segment_list {
+  std::size_t segments;
+  std::size_t array_size;
+  std::size_t longest;
+  std::size_t pitch;  // of rows of `longest` items; 0 if the bounds are on the device
+  integer_array begins;
+  integer_array ends;
+  bool has_gaps;
+  const bool* skipped = nullptr;  // on the device: whether another method sorts the list after all
+
+  static segment_list of(const rows& all) {
+    return {all.count, all.array_size(), all.length, all.pitch, {}, {}, all.pitch != all.length};
+  }
+
+  static segment_list of(std::size_t segments, std::size_t array_size, integer_array begins,
+                         integer_array ends, bool has_gaps) {
+    return {segments, array_size, array_size, 0, begins, ends, has_gaps};
+  }
+
+  [[nodiscard]] PPRIM_HOST_DEVICE bool is_on_device() const { return pitch == 0; }
+
+  [[nodiscard]] PPRIM_DEVICE bool is_skipped() const { return skipped != nullptr && *skipped; }
+
+  [[nodiscard]] PPRIM_DEVICE range at(std::size_t segment) const {
+    if (!is_on_device()) return {segment * pitch, segment * pitch + longest};
+    const std::size_t begin = begins.clamped_at(segment, array_size);
+    return {begin, max(begin, ends.clamped_at(segment, array_size))};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE bool covers(std::size_t position) const {
+    if (!is_on_device()) return position % pitch < longest;
+    std::size_t low = 0;
+    for (std::size_t high = segments - 1; low < high;) {
+      const std::size_t middle = low + (high - low) / 2;
+      if (at(middle).end > position) {
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    const range found = at(low);
+    return position >= found.begin && position < found.end;
+  }
+};
+
+}  // namespace layout
+PPRIM_END_DETAIL

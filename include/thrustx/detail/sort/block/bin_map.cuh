@@ -1,0 +1,129 @@
+// Maps the items of a block sort to bins, by where their keys lie between the least and the greatest.
+#pragma once
+
+#include <thrustx/detail/gpu/warp.cuh>
+#include <thrustx/detail/sort/keys/key_codec.cuh>
+
+#include <cuda/std/limits>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// Groups are runs of two items or more, which are sorted apart in one go.
+struct group {
+  u32 start;
+  u32 end;
+};
+
+struct one_group {
+  static constexpr bool is_one = true;
+
+  PPRIM_DEVICE static int groups() { return 1; }
+  PPRIM_DEVICE static u32 number_of(int /*item*/) { return 0; }
+};
+
+/// No ordered key of a block's `count` items is below `least`, or more than `range` above it.
+template <class Ordered>
+struct block_contents {
+  int count;
+  Ordered least;
+  Ordered range;
+};
+
+/// Floats that span several powers of two are mostly spread evenly by their values, and not by their bits.
+template <class Codec>
+class value_scale {
+  using ordered = typename Codec::ordered;
+  using real = std::conditional_t<sizeof(ordered) == sizeof(float), float, double>;
+  using limits = ::cuda::std::numeric_limits<real>;
+
+ public:
+  PPRIM_DEVICE explicit value_scale([[maybe_unused]] const block_contents<ordered>& held) {
+    if constexpr (Codec::is_floating && sizeof(typename Codec::word) >= sizeof(float)) {
+      low_ = value_of_key(max(held.least, ordered{1}));  // a bound of 0 lies below every key, NaNs too
+      stretch_ = static_cast<real>(top) / (value_of_key(held.least + held.range) - low_);
+      // Infinities, NaNs and overflows all fail one of these comparisons.
+      applies_ = held.range >> (limits::digits + 1) != 0 && stretch_ > 0 && stretch_ <= limits::max();
+    }
+  }
+
+  static constexpr u32 top = 0xfff00000;  // with room for rounding
+
+  [[nodiscard]] PPRIM_DEVICE bool applies() const { return applies_; }
+  PPRIM_DEVICE u32 operator()(ordered key) const {
+    return static_cast<u32>((value_of_key(key) - low_) * stretch_);
+  }
+
+ private:
+  PPRIM_DEVICE static real value_of_key(ordered key) {
+    using bits = word_of_size<sizeof(real)>;
+    return ::cuda::std::bit_cast<real>(
+        static_cast<bits>((key & Codec::sign) != 0 ? key ^ Codec::sign : ordered{0} - key));
+  }
+
+  real low_ = 0;
+  real stretch_ = 0;
+  bool applies_ = false;
+};
+
+/// Maps an item to a number with 32 bits after the point, which never descends with the key. Its whole part
+/// is the bin.
+template <class Codec, class Groups>
+class bin_map {
+  using ordered = typename Codec::ordered;
+
+ public:
+  PPRIM_DEVICE bin_map(const block_contents<ordered>& held, const Groups& groups, int most_bins)
+      : groups_(groups),
+        by_value_(held),
+        least_(held.least),
+        spare_bits_(8 * sizeof(ordered) - bit_length(held.range)),
+        halvings_(held.count > most_bins ? 1 : 0),
+        index_mask_(low_bits(index_bits(held.count))) {
+    const int range_bits = bit_length(held.range);
+    const int bits = index_bits(held.count);
+    const auto bins = static_cast<u32>(min(held.count, most_bins));
+    scale_ = bins;
+    if (by_value_.applies()) return;
+    const int scale_bits = Groups::is_one ? bit_length(bins) - 1 : 0;
+    is_exact_ = range_bits <= 32 && range_bits + bits <= 32 + scale_bits;
+    if (range_bits + bits + max(bits - scale_bits, 0) <= 32) index_weight_ = 1U << (32 - range_bits - bits);
+    // Stretch the range over all bins. Its top 16 bits, rounded up, are close enough.
+    scale_ = (bins << 16) / (((top_bits(held.range) | index_mask_ * index_weight_) >> 16) + 1);
+  }
+
+  /// The bits of a fraction that may give way to the item's index.
+  [[nodiscard]] PPRIM_DEVICE u32 index_mask() const { return index_mask_; }
+
+  /// Whether the other bits tell all keys of a bin apart.
+  [[nodiscard]] PPRIM_DEVICE bool is_exact() const { return is_exact_; }
+
+  PPRIM_DEVICE u64 operator()(ordered own, u32 item) const {
+    const u32 top = by_value_.applies() ? by_value_(own) : top_bits(own - least_) + item * index_weight_;
+    if constexpr (Groups::is_one) {
+      return u64{top} * scale_;
+    } else {
+      const group in = groups_.group_of(item);
+      const u32 first_bin = in.start >> halvings_;
+      return u64{top} * ((in.end >> halvings_) - first_bin) + (u64{first_bin} << 32);
+    }
+  }
+
+ private:
+  [[nodiscard]] PPRIM_DEVICE u32 top_bits(ordered above_least) const {
+    return static_cast<u32>(above_least << spare_bits_ >> (8 * sizeof(ordered) - 32));
+  }
+
+  const Groups& groups_;
+  value_scale<Codec> by_value_;
+  ordered least_;
+  int spare_bits_;  // at the top of a key less the least
+  int halvings_;    // from the items of a group to its bins
+  u32 index_mask_;
+  u32 scale_ = 0;         // for one group
+  u32 index_weight_ = 0;  // where the keys leave room, the index spreads equal ones over several bins
+  bool is_exact_ = false;
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,83 @@
+// The constants of sorting within one block. "Measured" means chosen by the benchmark's `sort/` rows on an
+// H100 or H200. `key` and `value` are sizes in bytes.
+#pragma once
+
+#include <thrustx/detail/gpu/launcher.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort::tuning {
+
+// Ranking by bins.
+
+/// A bin is ranked by comparing all its items with each other. Measured: ranking by one digit costs about as
+/// much as this many comparisons for each item.
+inline constexpr int comparisons_per_digit = 8;
+
+/// A bound: these digits tell a block's 2^14 items apart unless nearly all of their bits are wasted.
+inline constexpr int usual_digits = 4;
+
+/// A digit costs four barriers however few the items, which is about 8 comparisons for each of 512 threads.
+inline constexpr unsigned always_affordable_comparisons = 4096;
+
+/// Where a word cannot hold all of a key, equal keys are compared twice, so fewer comparisons pay. Measured
+/// on keys with frequent values.
+PPRIM_HOST_DEVICE constexpr int most_inexact_comparisons(int key) { return key <= 4 ? 12 : 24; }
+
+// Ranking by digits.
+
+/// Each thread compares this many pairs of keys, to see how many leading digits tell them apart. Of the 2^19
+/// to 2^25 pairs in a block, that is 2^12, so the closest pair agrees in more bits: these are added. The few
+/// neighbours that still tie are put right by odd-even transposition, in rounds that together cost about as
+/// much as the two digits that were saved.
+inline constexpr int partners_per_thread = 8;
+inline constexpr int spare_leading_bits = 6;
+inline constexpr int most_transposition_rounds = 10;
+
+// Passes through global memory.
+
+/// A value of 3 or 6 bytes takes a register for each third.
+PPRIM_HOST_DEVICE constexpr int in_registers(int bytes) {
+  return bytes == 0 ? 0 : bytes % 3 == 0 ? 12 : max(bytes, 4);
+}
+
+/// The items that a thread holds in a pass: the most that its 64 registers take without spills. A value takes
+/// the registers that its key leaves.
+PPRIM_HOST_DEVICE constexpr int pass_rows(int key, int value) {
+  return min(min(20, 96 / in_registers(key)), (value > 8 ? 128 : 96) / max(in_registers(value), 1));
+}
+
+/// A block that passes over a segment alone needs some of those registers for its loops.
+PPRIM_HOST_DEVICE constexpr int long_segment_rows(int key, int value) {
+  return pass_rows(key, value) * 3 / 4;
+}
+
+/// A bucket seldom overflows, so there small code matters most.
+inline constexpr int overflow_rows = 4;
+
+// Sorting buckets and short segments.
+
+/// Two blocks share a multiprocessor's registers and shared memory, so that one ranks while the other loads.
+inline constexpr int bucket_sort_threads = 512;
+inline constexpr int bucket_sort_blocks = 2;
+
+/// A bound: the warps' digit counts serve as 4,096 bins, and a bin takes two items on average at most.
+inline constexpr int bucket_sort_capacity = 8192;
+
+/// Bins and headers take a third of this. Where two blocks would each get less, one block takes it all.
+inline constexpr std::size_t fewest_shared_bytes_of_two_blocks = std::size_t{72} << 10;
+
+inline std::size_t bucket_sort_shared_bytes(const device_info& device) {
+  const std::size_t half = device.shared_per_multiprocessor / bucket_sort_blocks - 1024;  // CUDA keeps 1 KiB
+  return half >= fewest_shared_bytes_of_two_blocks ? half : device.shared_per_block;
+}
+
+/// A gap between two buckets' keys ends a block's filling only if it is this wide. Each of the 32 probes for
+/// it may step over a bucket or two, which is no gap.
+inline constexpr int fewest_buckets_of_gap = 64;
+
+/// Where each key occurs this often, comparing within bins costs more than a digit does, so a filling takes
+/// no more keys than one digit tells apart. Measured on cell numbers.
+inline constexpr int repeats_for_one_digit = 12;
+
+}  // namespace sort::tuning
+PPRIM_END_DETAIL

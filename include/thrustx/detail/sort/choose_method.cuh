@@ -1,0 +1,147 @@
+// The one place that says which method sorts which plain words. The sizes are those of 32-bit pairs on a
+// Hopper.
+//
+//   One array     to 16,764, if the call waits and knows the length     rank sort
+//                 to 2.6 million                                        sample sort; to 8,192 in one block
+//                 more                                                  hybrid radix sort
+//
+//   Segments      to 7,500                                              a block sorts many at once
+//                 to 24,576, or to 1/1,024 of the array                 a block sorts one
+//                 more, in an array of up to 100,000                    sample sort
+//                 more                                                  hybrid radix sort
+//
+// Where a length is known only on the device, all methods that it may need are launched, and the kernels
+// decide. Both classes offer the driver's steps, but get their input with the last.
+#pragma once
+
+#include <thrustx/detail/sort/radix/radix_sort.cuh>
+#include <thrustx/detail/sort/rank/rank_sort.cuh>
+#include <thrustx/detail/sort/sample/sample_sort.cuh>
+#include <thrustx/detail/sort/segmented/segmented_sort.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// Without `MayRank`, the rank sort is not even compiled.
+template <class Types, bool MayRank>
+class array_sort {
+ public:
+  array_sort(const device_info& device, const segment_list& list)
+      : is_small_(MayRank && list.longest <= rank_sort<Types>::longest_on(device)),
+        longest_sampled_(sample_sort<Types>::longest_on(device)) {
+    if (list.longest <= longest_sampled_ || list.is_on_device()) sample_ = {device, list.longest};
+    if (list.longest > longest_sampled_) radix_ = {device, list};
+  }
+
+  /// It loads both methods for small arrays, and lays out the sample sort's scratch, whether or not this call
+  /// waits. So it leaves the next one warm.
+  void load(const device_info& device) {
+    if constexpr (MayRank) {
+      if (is_small_) rank_.load(device);
+    }
+    sample_.load(device);
+    radix_.load(device);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    scratch_plan other = scratch;
+    sample_.lay_out(other);
+    radix_.lay_out(scratch);
+    scratch.cover(other);
+  }
+
+  /// `is_early` is for a call that has launched another kernel before.
+  void enqueue(const call_context& call, const sort_input<Types>& input, bool is_early) {
+    if constexpr (MayRank) {
+      if (rank_.try_enqueue(call, input)) return;
+    }
+    sample_.enqueue(call, input, is_early);
+    radix_.enqueue(call, input, longest_sampled_);
+  }
+
+ private:
+  bool is_small_;
+  std::size_t longest_sampled_;
+  rank_sort<Types> rank_;
+  sample_sort<Types> sample_;
+  hybrid_radix_sort<Types> radix_;
+};
+
+template <class Types>
+class segments_sort {
+ public:
+  segments_sort(const device_info& device, const segment_list& list)
+      : short_(device, list), spare_size_(list.longest > short_.longest_in_place() ? list.array_size : 0) {
+    big_.longest_for_one_block = longest_for_one_block(list.array_size);
+    if (list.longest <= big_.longest_for_one_block) return;
+    // The radix sort's blocks take whole multiprocessors, which a small call must not ask for.
+    const std::size_t most_sampled = min(small_call_items, sample_sort<Types>::longest_on(device));
+    sample_ = {device, min(list.longest, most_sampled)};
+    if (list.array_size <= most_sampled) {
+      big_.capacity = static_cast<u32>(min(list.array_size / big_.longest_for_one_block, list.segments));
+      big_.tile_items = static_cast<int>(list.array_size);
+    } else {
+      radix_ = {device, list};
+    }
+  }
+
+  void load(const device_info& device) {
+    short_.load(device);
+    radix_ ? radix_.load(device) : sample_.load(device);
+  }
+
+  // What has to be zero comes first, so that one memset clears it.
+  void lay_out(scratch_plan& scratch) {
+    short_.lay_out(scratch);
+    scratch_plan sampled = scratch;
+    big_.head = sampled.take<list_head>(1);
+    big_.entries = sampled.take<big_segment>(small_call_items / tuning::fewest_items_of_big_segment);
+    if (radix_) {
+      radix_.lay_out(scratch);
+      big_ = radix_.list();
+      spare_ = radix_.spare();
+    } else {
+      scratch = sampled;
+      spare_ = take_pairs<Types>(scratch, spare_size_);
+    }
+    // Also beside the radix sort, so that a longer array never needs less.
+    sample_.lay_out(sampled);
+    scratch.cover(sampled);
+  }
+
+  void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
+    const u32 sampled = radix_ ? 0 : big_.capacity;
+    check(cudaMemsetAsync(short_.head(), 0, address_of(big_.entries + sampled) - address_of(short_.head()),
+                          call.stream),
+          "pprim: clearing scratch memory");
+    short_.enqueue(call, input, spare_, big_);
+    for (u32 entry = 0; entry < sampled; ++entry) {
+      const layout::range* const range = &big_.entries[entry].range;
+      const segment_list one =
+          segment_list::of(1, input.list.array_size, layout::integer_array::of(&range->begin),
+                           layout::integer_array::of(&range->end), true);
+      sample_.enqueue(call, {one, input.codec, input.home}, true);
+    }
+    radix_.enqueue_listed(call, input);
+  }
+
+ private:
+  short_segments_sort<Types> short_;
+  std::size_t spare_size_;
+  pairs<Types> spare_{};
+  big_segments big_{};
+  sample_sort<Types> sample_;
+  hybrid_radix_sort<Types> radix_;
+};
+
+template <class Layout>
+inline constexpr bool is_one_array_v = std::is_same_v<Layout, layout::whole>;
+template <class Count>
+inline constexpr bool is_one_array_v<layout::counted<Count>> = true;
+
+template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>
+using word_sort =
+    std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>;
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,47 @@
+// Which digits the hybrid radix sort passes over, and whether a local sort follows.
+#pragma once
+
+#include <thrustx/detail/sort/keys/digits.cuh>
+#include <thrustx/detail/sort/radix/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// The passes over one big segment.
+struct digit_plan {
+  u8 shifts[sizeof(u128)];  // the highest digit first, so the passes take them in reverse
+  u8 passes;
+  bool sorts_locally;  // whether they leave buckets, for a local sort
+  bool copies_home;    // whether a copy follows, since they leave the sorted pairs on the spare side
+
+  [[nodiscard]] PPRIM_DEVICE int steps() const { return passes + (copies_home ? 1 : 0); }
+
+  /// Keys that agree from this bit up share a bucket.
+  [[nodiscard]] PPRIM_DEVICE int bucket_shift() const { return shifts[passes - 1]; }
+
+  /// Passes over the `deciding` bits, for pairs that lie on `side`. Those below `split_shift` are left to a
+  /// local sort if that is faster.
+  template <class Word>
+  PPRIM_DEVICE void lay_over(Word deciding, int split_shift, u32 side) {
+    int all = 0;
+    int splitting = 1;
+    for (; deciding != 0; ++all) {
+      if (deciding >> split_shift != 0) splitting = all + 1;
+      shifts[all] = static_cast<u8>(take_highest_digit(deciding));
+    }
+    const bool ends_spare = (all + side) % 2 != 0;
+    sorts_locally = splitting < all && splitting * tuning::pass_cost + tuning::local_sort_cost <
+                                           all * tuning::pass_cost + (ends_spare ? tuning::copy_cost : 0);
+    passes = static_cast<u8>(sorts_locally ? splitting : all);
+    copies_home = !sorts_locally && ends_spare;
+  }
+
+  template <class Word>
+  [[nodiscard]] PPRIM_DEVICE bool covers(Word deciding) const {
+    for (int i = 0; i < passes; ++i) deciding &= ~(Word{digit_values - 1} << shifts[i]);
+    return (sorts_locally ? deciding >> bucket_shift() : deciding) == 0;
+  }
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,68 @@
+// The constants of the hybrid radix sort. "Measured" means chosen by the benchmark's `sort/` rows on an H100
+// or H200. `key` is a size in bytes.
+#pragma once
+
+#include <thrustx/detail/sort/block/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort::tuning {
+
+// Onesweep and the histogram.
+
+/// The larger the tile, the longer the runs that it writes. So one block, as large as CUDA allows, takes a
+/// whole multiprocessor.
+inline constexpr int pass_threads = 1024;
+
+/// Tiles whose status a thread has in flight as it looks back: what the registers beside the next keys hold.
+inline constexpr int look_back_tiles = 8;
+
+/// Room for a copy of four digits' counts in each of the 32 banks, so that no two lanes meet in one.
+inline constexpr std::size_t histogram_shared_bytes = std::size_t{128} << 10;
+
+// The plan.
+
+/// One sample for about each block's filling, as far as one block sorts them in a few microseconds. With
+/// fewer than 1,024, the shares below would rest on a handful of samples.
+inline constexpr int items_per_sample = 4096;
+inline constexpr int fewest_samples = 1024;
+PPRIM_HOST_DEVICE constexpr int most_samples(int key, bool roomy) { return key <= 8 && roomy ? 4096 : 1024; }
+
+/// A plan takes one more digit if the sample shows greater shares of the keys in buckets that overflow, or a
+/// mean bucket that fills more of a block. Measured on uniform and normal keys of 250 to 700 million, around
+/// the sizes at which the overflows cost as much as one more pass.
+inline constexpr float most_far_too_full_share = 0.04F;
+inline constexpr float most_just_too_full_share = 0.22F;
+inline constexpr float fullest_mean_bucket = 0.9F;
+
+/// With fewer samples in a full bucket, two seldom meet in one, so a plan also judges the density of the
+/// keys.
+inline constexpr float sparse_samples_per_bucket = 2;
+
+/// It does so over ranges of at least this many samples, which by Poisson's law gives it to an eighth.
+inline constexpr float samples_per_range = 64;
+
+/// Fewer samples that share a bucket may come from a few dense spots, and tell nothing of the mean.
+inline constexpr float least_telling_share = 0.02F;
+
+/// The measured times of the steps that a plan chooses from, in tenths of a pass.
+inline constexpr int pass_cost = 10;
+inline constexpr int local_sort_cost = 11;
+inline constexpr int copy_cost = 7;
+
+/// By those costs, a local sort cannot help keys of one or two digits.
+PPRIM_HOST_DEVICE constexpr bool may_sort_locally(int key) { return key > 2; }
+
+// The local sort.
+
+/// Several shares for each resident block even out buckets of unequal cost. Each share ends with a filling
+/// that is not full, so it gets at least as many fillings as there are shares.
+inline constexpr int most_shares_per_block = 8;
+
+/// One block sorts a segment or a bucket alone, unless it is longer than both this share of the array and
+/// this many items. The share is less than a block's even part of the work, and bounds the list's scratch. A
+/// shorter segment would give the grid a single tile, and so gain nothing.
+inline constexpr std::size_t most_big_segments = 1024;
+inline constexpr std::size_t fewest_items_of_big_segment = 24576;
+
+}  // namespace sort::tuning
+PPRIM_END_DETAIL

@@ -1,0 +1,62 @@
+// The segmented sort's own step, for all but the longest segments.
+//
+// Like Hou, Liu, Wang and Feng, "Fast Segmented Sort on GPUs" (2017), it treats segments by their length. But
+// it does not bin them first: a block takes them as they come, and packs the short ones into one block sort.
+#pragma once
+
+#include <thrustx/detail/sort/segmented/kernel.cuh>
+#include <thrustx/detail/sort/segmented/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+template <class Types>
+class short_segments_sort {
+  using kernel = segments_kernel<Types>;
+
+ public:
+  short_segments_sort(const device_info& device, const segment_list& list)
+      : room_(kernel::room_within(min(tuning::bucket_sort_shared_bytes(device),
+                                      list.array_size <= small_call_items ? shared_beside_neighbour(device)
+                                                                          : device.shared_per_block))) {}
+
+  /// A longer segment needs a spare side.
+  [[nodiscard]] std::size_t longest_in_place() const { return static_cast<std::size_t>(room_.capacity); }
+
+  void load(const device_info& device) {
+    overlap_ = launcher<overlap_kernel<Types>>(device);
+    sort_ = launcher<kernel>(device);
+  }
+
+  /// The caller clears what this takes.
+  void lay_out(scratch_plan& scratch) { head_ = scratch.take<segments_head>(1); }
+  [[nodiscard]] segments_head* head() const { return head_; }
+
+  /// Puts the segments that are too long for a block on `big`.
+  void enqueue(const call_context& call, const sort_input<Types>& input, const pairs<Types>& spare,
+               const big_segments& big) const {
+    const segment_list& list = input.list;
+    if (list.is_on_device())
+      overlap_.launch({list, head_}, overlap_.blocks_for(list.segments), 0, call.stream);
+
+    const std::size_t shared_bytes = kernel::shared_bytes(room_);
+    const std::size_t resident = sort_.resident_blocks(shared_bytes);
+    std::size_t stretch =
+        max(list.array_size / (resident * tuning::stretches_per_block), tuning::shortest_stretch);
+    // Whole fillings of a block, with some room for the segment that reaches past the end.
+    const std::size_t filling = room_.capacity - room_.capacity / 64;
+    if (stretch > filling) stretch = round_up(stretch, filling);
+    sort_.launch_early({list, head_, stretch, big, {{input.home, spare}, input.codec, room_, shared_bytes}},
+                       static_cast<int>(min(divide_up(list.array_size, stretch), resident)), shared_bytes,
+                       call.stream);
+  }
+
+ private:
+  block_room room_;
+  segments_head* head_ = nullptr;
+  launcher<overlap_kernel<Types>> overlap_;
+  launcher<kernel> sort_;
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

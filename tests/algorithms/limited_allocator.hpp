@@ -1,0 +1,32 @@
+// An allocator for a policy that shows, and can limit, how much scratch a call takes.
+#pragma once
+
+#include <support/device_array.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <list>
+#include <new>
+
+struct limited_allocator {
+  using value_type = char;
+
+  char* allocate(std::ptrdiff_t wanted) {
+    const auto bytes = static_cast<std::size_t>(wanted);
+    if (bytes > limit) throw std::bad_alloc();
+    largest = std::max(largest, bytes);
+    return blocks.emplace_back(bytes).begin();
+  }
+  static void deallocate(char* /*data*/, std::size_t /*bytes*/) {}
+
+  std::size_t limit = SIZE_MAX;
+  std::size_t largest = 0;
+  std::list<support::device_array<char>> blocks{};
+};
+
+/// No more than either of Thrust's sorts takes for this many pairs: a copy of each array, aligned, and a
+/// table.
+inline std::size_t thrust_scratch_bytes(std::size_t n, std::size_t key_bytes, std::size_t value_bytes) {
+  const auto aligned = [](std::size_t bytes) { return (bytes + 255) / 256 * 256; };
+  return aligned(n * key_bytes) + aligned(n * value_bytes) + (n / 256) + 511;
+}
