@@ -43,3 +43,7 @@ endif()
 if(PPRIM_INSTALL)
   include(cmake/install.cmake)
 endif()
+
+if(PROJECT_IS_TOP_LEVEL AND PPRIM_CI)
+  include(.ci/checks.cmake)
+endif()

@@ -2,9 +2,16 @@
 
 option(PPRIM_BUILD_TESTS "Build the tests and the examples" OFF)
 option(PPRIM_BUILD_BENCH "Build the benchmark" OFF)
+option(PPRIM_CI "Add the checks that only CI runs" OFF)
 
 execute_process(COMMAND nvidia-smi --list-gpus OUTPUT_VARIABLE listed_gpus ERROR_QUIET)
 string(REGEX MATCH "GPU [0-9]" PPRIM_HAS_GPU "${listed_gpus}")
+
+# The tests for a real card take most of the build, so without a GPU they are built only by name, or with
+# -DPPRIM_GPU_TESTS=ON. This is no cached option, as a build folder may move to a machine with a card.
+if(NOT DEFINED PPRIM_GPU_TESTS)
+  set(PPRIM_GPU_TESTS ${PPRIM_HAS_GPU})
+endif()
 
 # CMake's own default is the oldest architecture, which would select the slow path on a new card.
 if(NOT DEFINED ENV{CUDAARCHS})
@@ -36,4 +43,22 @@ target_compile_options(
 add_library(pprim_on_gpu INTERFACE)
 target_link_libraries(pprim_on_gpu INTERFACE pprim::pprim pprim_warnings CUDA::cudart_static)
 
+function(pprim_add_skipped_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "Skipped: ")
+endfunction()
+
+# A test that needs a GPU. The other arguments go to the program, which may skip itself with the status 77.
+function(pprim_add_gpu_test name program)
+  if(PPRIM_GPU_TESTS)
+    add_test(NAME ${name} COMMAND ${program} ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 SKIP_REGULAR_EXPRESSION "no GPU: ")
+  else()
+    set_target_properties(${program} PROPERTIES EXCLUDE_FROM_ALL ON)
+    pprim_add_skipped_test(${name} "it needs a GPU, and was not built")
+  endif()
+  set_tests_properties(${name} PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+endfunction()
+
+include(cmake/unity.cmake)
 include(cmake/simulator.cmake)

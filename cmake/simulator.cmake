@@ -18,8 +18,9 @@ target_compile_options(pprim_simulator PRIVATE -O2 -g1)
 target_link_libraries(pprim_simulator PUBLIC pprim_simulator_headers Threads::Threads)
 
 # Programs for the simulator link this. Thrust binds references to null, so that one check is off.
-# They take longer to compile than to run, hence -Og.
-set(sanitizers -fsanitize=address,undefined -fno-sanitize=null -fno-sanitize-recover=all)
+# They take longer to compile than to run, hence -Og, and no checks that add little to AddressSanitizer's.
+set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,object-size,pointer-overflow,vptr
+               -fno-sanitize-recover=all)
 add_library(pprim_on_simulator INTERFACE)
 target_compile_options(pprim_on_simulator INTERFACE -Og -g1 -UNDEBUG ${sanitizers})
 target_link_options(pprim_on_simulator INTERFACE ${sanitizers})
@@ -31,9 +32,12 @@ add_custom_target(simulated)
 # Adds sources to a target, to be compiled as plain C++. A source has one language in a directory, and the
 # GPU's build uses the same files, so each is reached through a file that includes it.
 function(pprim_simulated_sources target)
-  foreach(source IN LISTS ARGN)
+  set(sources ${ARGN})
+  pprim_join_sources(sources)
+  foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source)
-    cmake_path(RELATIVE_PATH source BASE_DIRECTORY "${PROJECT_SOURCE_DIR}" OUTPUT_VARIABLE name)
+    string(REPLACE "${PROJECT_BINARY_DIR}/" "" name "${source}")
+    string(REPLACE "${PROJECT_SOURCE_DIR}/" "" name "${name}")
     set(as_cpp "${PROJECT_BINARY_DIR}/as_cpp/${name}.cpp")
     file(CONFIGURE OUTPUT "${as_cpp}" CONTENT "#include \"${source}\"\n")
     target_sources(${target} PRIVATE "${as_cpp}")

@@ -8,7 +8,12 @@ set(sources
     scan.cu sort_double.cu sort_u64.cu sort_float.cu sort_u32.cu sort_u16.cu sort_u8.cu reduce.cu compact.cu
     sort.cu random.cu cudpp.cpp handles.cpp plan.cpp plan_memory.cpp settings.cpp)
 
-add_library(pprim_cudpp SHARED ${sources})
+set(gpu_sources ${sources})
+if(PROJECT_IS_TOP_LEVEL)
+  pprim_join_sources(gpu_sources)
+endif()
+
+add_library(pprim_cudpp SHARED ${gpu_sources})
 add_library(pprim::cudpp ALIAS pprim_cudpp)
 target_include_directories(pprim_cudpp PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(pprim_cudpp PRIVATE pprim::pprim CUDA::cudart_static

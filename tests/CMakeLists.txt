@@ -17,10 +17,10 @@ file(GLOB simulator CONFIGURE_DEPENDS simulator/*_test.cu simulator/*_test.cpp)
 
 # On a GPU: one program, which needs nothing else from the build folder.
 
-add_library(gpu_support OBJECT ${support})
+add_library(gpu_support OBJECT EXCLUDE_FROM_ALL ${support})
 target_link_libraries(gpu_support PUBLIC pprim_on_gpu)
 
-add_library(gpu_sort_instances OBJECT algorithms/sort_instances.cu)
+add_library(gpu_sort_instances OBJECT EXCLUDE_FROM_ALL algorithms/sort_instances.cu)
 target_link_libraries(gpu_sort_instances PUBLIC pprim_on_gpu)
 
 set(on_gpu ${algorithms} ${gpu_only})
@@ -29,8 +29,7 @@ add_executable(gpu_tests ${on_gpu})
 target_link_libraries(gpu_tests PRIVATE gpu_support gpu_sort_instances)
 target_link_options(gpu_tests PRIVATE LINKER:--wrap=cudaDeviceGetAttribute)  # for gpu/small_card.cpp
 set_source_files_properties(gpu/device_only_test.cu PROPERTIES COMPILE_OPTIONS --extended-lambda)
-add_test(NAME gpu_tests COMMAND gpu_tests)
-set_tests_properties(gpu_tests PROPERTIES LABELS gpu RESOURCE_LOCK gpu SKIP_REGULAR_EXPRESSION "no GPU: ")
+pprim_add_gpu_test(gpu_tests gpu_tests)
 
 # On the simulator: each program is one test for each shard, so that CTest can run its parts side by side.
 

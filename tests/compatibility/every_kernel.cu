@@ -1,0 +1,20 @@
+// Calls that need each of pprim's kernels, for .ci/check-kernels to compile. Few types keep that quick.
+#include <thrustx/pprim.cuh>
+
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/sort.h>
+
+void scans(unsigned* items, const unsigned* others, unsigned* results, std::size_t n) {
+  thrust::inclusive_scan(pprim::par, items, items + n, results);
+  thrust::exclusive_scan_by_key(pprim::par, others, others + n, items, results);
+  pprim::segmented_inclusive_scan(pprim::par, pprim::rows(n, n, n), items, results);
+  pprim::segmented_reduce(pprim::par, pprim::offsets(others, n, n), items, results);
+  pprim::compact(pprim::par, n, items, others, results, results + n);
+}
+
+void sorts(unsigned* keys, const unsigned* offsets, unsigned* values, std::size_t n) {
+  thrust::sort_by_key(pprim::par, keys, keys + n, values);
+  pprim::segmented_sort_by_key(pprim::par, pprim::ranges(offsets, offsets + n, n, n), keys, values);
+  pprim::segmented_argsort(pprim::par, pprim::offsets(thrust::counting_iterator<int>(0), n, n), keys, values);
+}
