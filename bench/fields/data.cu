@@ -63,7 +63,8 @@ u64 hash_of(const buffer& column) {
 table_data::table_data(table_kind kind, const std::vector<column>& columns, std::size_t n) : job_{kind, n} {
   for (const column& format : columns) {
     const std::size_t bytes = n * format.words * format.word_bytes;
-    job_.columns.at(columns_.size()) = columns_.emplace_back(bytes).data();
+    columns_.emplace_back(bytes);
+    job_.columns.at(inputs_.size()) = columns_.back().data();
     fill(inputs_.emplace_back(bytes), {format, n, 10 + columns_.size()});
   }
   restore_input();
