@@ -54,6 +54,7 @@ struct add_words {
 class checked_number {
  public:
   __host__ __device__ explicit checked_number(u32 value = 0) : value_(value) {}
+  // NOLINTNEXTLINE(modernize-use-equals-default): it must not be trivial
   __host__ __device__ checked_number(const checked_number& other)
       : value_(other.value_), seal_(other.seal_) {}
   __host__ __device__ checked_number& operator=(const checked_number& other) {  // NOLINT(*-self-assignment)

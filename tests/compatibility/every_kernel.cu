@@ -2,6 +2,7 @@
 #include <thrustx/pprim.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 
@@ -17,4 +18,10 @@ void sorts(unsigned* keys, const unsigned* offsets, unsigned* values, std::size_
   thrust::sort_by_key(pprim::par, keys, keys + n, values);
   pprim::segmented_sort_by_key(pprim::par, pprim::ranges(offsets, offsets + n, n, n), keys, values);
   pprim::segmented_argsort(pprim::par, pprim::offsets(thrust::counting_iterator<int>(0), n, n), keys, values);
+}
+
+// Keys of more than 128 bits take several rounds.
+void sort_by_fields(double* x, double* y, unsigned* z, unsigned* values, std::size_t n) {
+  const auto keys = thrust::make_zip_iterator(x, y, z);
+  thrust::sort_by_key(pprim::par, keys, keys + static_cast<std::ptrdiff_t>(n), values);
 }

@@ -23,7 +23,7 @@
 #define PPRIM_ASSERT(...) \
   ((__VA_ARGS__) ? static_cast<void>(0) : __assert_fail(#__VA_ARGS__, __FILE__, __LINE__, "pprim"))
 #else
-#define PPRIM_ASSERT(...) static_cast<void>(sizeof(!(__VA_ARGS__)))
+#define PPRIM_ASSERT(...) static_cast<void>(noexcept(__VA_ARGS__))
 #endif
 
 PPRIM_BEGIN_DETAIL

@@ -114,7 +114,7 @@ struct ordered_fields {
 struct itself {
   template <class Item>
   PPRIM_HOST_DEVICE const Item& operator()(const Item& item) const {
-    return item;
+    return item;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression
   }
 };
 

@@ -164,7 +164,7 @@ struct unpack_kernel {
     std::size_t stride = 1;
     if constexpr (Arrays::narrow_types::has_values) {
       if (!is_wide) indices = reinterpret_cast<const u32*>(arrays.narrow.values);
-      if (!is_wide) stride = sizeof(typename Arrays::payload) / sizeof(u32);
+      if (!is_wide) stride = words_of<typename Arrays::payload>::count;
     }
     const auto row_at = [&](std::size_t position) -> typename Arrays::row {
       if constexpr (cargo::is_argsort) {

@@ -88,6 +88,7 @@ struct packed_arrays {
     PPRIM_DEVICE static plan of(const ranges& all) {
       plan chosen{decltype(key)::of(all), 0, false, {}};
       if (may_be_wide && chosen.key.total_bits > 64) chosen.rounds = divide_up(chosen.key.total_bits, 128);
+      // NOLINTNEXTLINE(misc-redundant-expression): the payload may be a u32
       const bool fits = chosen.rounds == 0 ? cargo::template fits<payload> : cargo::template fits<u32>;
       chosen.moves_indices =
           !fits || chosen.rounds > 1 || (may_lose_bits && (all.flags & ranges::loses_bits) != 0);

@@ -15,11 +15,13 @@ namespace sort {
 // accesses, which volatile ones are, keep that from being a data race.
 
 template <class T>
-using access_unit = word_of_size<min<std::size_t>(alignof(T), sizeof(u64))>;
+inline constexpr std::size_t access_bytes = min<std::size_t>(alignof(T), sizeof(u64));
+template <class T>
+using access_unit = word_of_size<access_bytes<T>>;
 
 template <class T>
 PPRIM_DEVICE T load_relaxed(const T* array, int position) {
-  access_unit<T> units[sizeof(T) / sizeof(access_unit<T>)];
+  access_unit<T> units[sizeof(T) / access_bytes<T>];
   const auto* from = reinterpret_cast<const volatile access_unit<T>*>(array + position);
   for (auto& unit : units) unit = *from++;
   T loaded;
@@ -30,7 +32,7 @@ PPRIM_DEVICE no_values load_relaxed(no_values /*array*/, int /*position*/) { ret
 
 template <class T>
 PPRIM_DEVICE void store_relaxed(T* array, u32 position, const T& stored) {
-  access_unit<T> units[sizeof(T) / sizeof(access_unit<T>)];
+  access_unit<T> units[sizeof(T) / access_bytes<T>];
   memcpy(units, &stored, sizeof(T));
   auto* to = reinterpret_cast<volatile access_unit<T>*>(array + position);
   for (const auto unit : units) *to++ = unit;
