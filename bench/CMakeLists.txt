@@ -19,6 +19,7 @@ endfunction()
 add_bench_part(harness harness/card.cu harness/contenders.cpp harness/device.cpp harness/main.cpp
                harness/measure.cpp harness/report.cpp harness/row.cpp)
 add_bench_part(scan scan/data.cu scan/peers.cu scan/pprim.cu scan/rows.cpp)
+add_bench_part(select select/data.cu select/peers.cu select/pprim.cu select/rows.cpp)
 add_bench_part(sort sort/data.cu sort/peers.cu sort/pprim.cu sort/rows.cpp)
 add_bench_part(fields fields/data.cu fields/peers.cu fields/pprim.cu fields/rows.cpp)
 add_bench_part(many many/segmented_peers.cu many/segmented_pprim.cu many/segmented_rows.cpp
@@ -28,8 +29,8 @@ add_bench_part(cudpp cudpp/rows.cu)
 target_link_libraries(bench_cudpp PUBLIC pprim::cudpp)
 
 add_executable(pprim_bench)
-target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_sort bench_fields bench_many bench_rest
-                                          bench_cudpp)
+target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_select bench_sort bench_fields
+                                          bench_many bench_rest bench_cudpp)
 add_custom_target(run_bench COMMAND pprim_bench USES_TERMINAL)
 
 # Some of the rows alone, for a quick rebuild while tuning.
@@ -39,6 +40,7 @@ function(add_partial_bench name)
 endfunction()
 
 add_partial_bench(scan bench_scan)
+add_partial_bench(select bench_select)
 add_partial_bench(sort bench_sort)
 add_partial_bench(fields bench_fields)
 add_partial_bench(many bench_scan bench_sort bench_many)

@@ -8,10 +8,10 @@
 
 #include <thrustx/pprim.cuh>
 
-#include <thrust/copy.h>
 #include <thrust/execution_policy.h>
+#include <thrust/find.h>
+#include <thrust/set_operations.h>
 #include <thrust/sort.h>
-#include <thrust/unique.h>
 
 #include <string>
 
@@ -28,42 +28,43 @@ speed_result against_arena(const workload& work, Call call) {
           {1.0, 0, 3}};
 }
 
-// Both selections keep one item of every three, which leaves 0, 3, 6 and so on.
-void fill(u32* items, std::size_t n, u32 run_length) {
-  for_each_index(n, [=] __device__(std::size_t i) { items[i] = static_cast<u32>(i - i % run_length); });
+void fill_with_multiples(u32* items, std::size_t n, u32 factor) {
+  for_each_index(n, [=] __device__(std::size_t i) { items[i] = static_cast<u32>(i) * factor; });
 }
 
-bool holds_multiples_of_three(const u32* first, const u32* last, std::size_t input_items) {
-  const std::size_t n = (input_items + 2) / 3;
-  return last == first + n &&
-         sum_over(n, [=] __device__(std::size_t i) { return first[i] == 3 * i ? 0 : 1; }) == 0;
+bool holds_multiples(const u32* items, std::size_t n, u32 factor) {
+  return sum_over(n, [=] __device__(std::size_t i) { return items[i] == i * factor ? 0 : 1; }) == 0;
 }
-
-struct is_multiple_of_three {
-  __host__ __device__ bool operator()(u32 item) const { return item % 3 == 0; }
-};
 
 // The order of `less`, in a type that pprim cannot see through.
 struct users_order {
   __host__ __device__ bool operator()(u32 a, u32 b) const { return a < b; }
 };
 
-speed_result measure_unique(std::size_t n) {
-  const buffer memory(n * sizeof(u32));
-  auto* const items = memory.data<u32>();
-  u32* end = nullptr;
-  return against_arena({[&] { fill(items, n, 3); }, [&] { return holds_multiples_of_three(items, end, n); }},
-                       [&](auto policy) { end = thrust::unique(policy, items, items + n); });
-}
-
-speed_result measure_copy_if(std::size_t n) {
-  const buffer memory(2 * n * sizeof(u32));
-  auto* const in = memory.data<u32>();
-  auto* const out = in + n;
+// Of the multiples of two and those of three.
+speed_result measure_set_intersection(std::size_t n) {
+  const buffer memory(3 * n * sizeof(u32));
+  auto* const twos = memory.data<u32>();
+  auto* const threes = twos + n;
+  auto* const out = threes + n;
+  fill_with_multiples(twos, n, 2);
+  fill_with_multiples(threes, n, 3);
+  const std::size_t sixes = (n + 2) / 3;
   u32* end = nullptr;
   return against_arena(
-      {[&] { fill(in, 2 * n, 1); }, [&] { return holds_multiples_of_three(out, end, n); }},
-      [&](auto policy) { end = thrust::copy_if(policy, in, in + n, out, is_multiple_of_three{}); });
+      {[&] { fill_with_multiples(out, n, 1); },
+       [&] { return end == out + sixes && holds_multiples(out, sixes, 6); }},
+      [&](auto policy) { end = thrust::set_intersection(policy, twos, twos + n, threes, threes + n, out); });
+}
+
+speed_result measure_find(std::size_t n) {
+  const buffer memory(n * sizeof(u32));
+  auto* const items = memory.data<u32>();
+  fill_with_multiples(items, n, 1);
+  const auto wanted = static_cast<u32>(n / 2);
+  u32* found = nullptr;
+  return against_arena({[&] { found = nullptr; }, [&] { return found == items + wanted; }},
+                       [&](auto policy) { found = thrust::find(policy, items, items + n, wanted); });
 }
 
 speed_result measure_comparator_sort(std::size_t n) {
@@ -79,8 +80,8 @@ void add_rows(row_list& rows, bool full) {
       rows.push_back({"fallback/" + name + "/" + std::to_string(n), [measure, n] { return measure(n); }});
     }
   };
-  add("unique", measure_unique);
-  add("copy_if", measure_copy_if);
+  add("set_intersection", measure_set_intersection);
+  add("find", measure_find);
   add("comparator_sort", measure_comparator_sort);
 }
 

@@ -55,9 +55,19 @@
 #include <thrustx/workspace.hpp>
 
 #if PPRIM_HAS_KERNELS
+#include <thrustx/detail/dispatch/binary_search.cuh>
+#include <thrustx/detail/dispatch/copy.cuh>
+#include <thrustx/detail/dispatch/count.cuh>
+#include <thrustx/detail/dispatch/extrema.cuh>
+#include <thrustx/detail/dispatch/inner_product.cuh>
+#include <thrustx/detail/dispatch/partition.cuh>
+#include <thrustx/detail/dispatch/reduce.cuh>
+#include <thrustx/detail/dispatch/remove.cuh>
 #include <thrustx/detail/dispatch/scan.cuh>
 #include <thrustx/detail/dispatch/scan_by_key.cuh>
 #include <thrustx/detail/dispatch/sort.cuh>
+#include <thrustx/detail/dispatch/transform_reduce.cuh>
+#include <thrustx/detail/dispatch/unique.cuh>
 #endif
 
 PPRIM_BEGIN_PUBLIC

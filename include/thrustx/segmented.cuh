@@ -15,7 +15,9 @@
 
 #include <thrustx/detail/dispatch/context.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
+#include <thrustx/detail/reduce/segmented.cuh>
 #include <thrustx/detail/scan/segmented.cuh>
+#include <thrustx/detail/select/select.cuh>
 #include <thrustx/detail/sort/sort.cuh>
 #include <thrustx/layouts.cuh>
 #include <thrustx/policy.cuh>
@@ -50,8 +52,10 @@ void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results
   const detail::nvtx_range range("segmented_reduce");
   // Not `Op&`, which hides from libcu++ a `__device__` lambda whose result the host takes for an `int`.
   using sum = std::decay_t<::cuda::std::invoke_result_t<Op, Init&, detail::value_of<In>&>>;
-  detail::scan::reduce(detail::context_of(policy), layout, detail::unwrap_input(in), detail::unwrap(results),
-                       detail::scan::inclusive_from<sum>(init), op);
+  const detail::call_context call = detail::context_of(policy);
+  detail::run_call(call, detail::reduce::of_segments(call.device, layout, detail::unwrap_input(in),
+                                                     detail::unwrap(results),
+                                                     detail::scan::inclusive_from<sum>(init), op));
 }
 
 // The sorts take what `is_radix_sortable_v` accepts, and no `head_flags` or `backward` layout.
@@ -97,8 +101,12 @@ void compact(const Policy& policy, const Extent& n_or_counted, In in, Flags d_fl
   const detail::nvtx_range range("compact");
   const auto extent = detail::layout::extent_of(n_or_counted);
   detail::layout::check_holds<Count>(extent.array_size(), "d_count");
-  detail::scan::compact(detail::context_of(policy), extent, detail::unwrap_input(in),
-                        detail::unwrap_input(d_flags), detail::unwrap(out), detail::unwrap(d_count));
+  namespace select = detail::select;
+  const detail::call_context call = detail::context_of(policy);
+  const select::stencil_test<decltype(detail::unwrap_input(d_flags)), select::is_nonzero> test{
+      detail::unwrap_input(d_flags), {}};
+  detail::run_call(call, select::of_items(call.device, extent, detail::unwrap_input(in), test, {true, true},
+                                          detail::unwrap(out), select::no_output{}, detail::unwrap(d_count)));
 }
 
 PPRIM_END_PUBLIC

@@ -5,7 +5,10 @@
 #include <support/random.hpp>
 
 #include <cuda_runtime.h>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -151,6 +154,42 @@ class operand_watch {
  private:
   support::device_array<u32> complaint_{std::vector<u32>{0}};
 };
+
+struct counted_read {
+  u8* reads;
+
+  __host__ __device__ u32 operator()(u32 position) const {
+    ++reads[position];
+    return position;
+  }
+};
+
+/// Hands out an iterator over the numbers from 0, and counts how often each is read.
+class read_watch {
+ public:
+  explicit read_watch(std::size_t size) : reads_(std::vector<u8>(size, 0)) {}
+
+  [[nodiscard]] auto positions() const {
+    return thrust::make_transform_iterator(thrust::counting_iterator<u32>(0), counted_read{reads_.begin()});
+  }
+
+  [[nodiscard]] std::vector<u8> reads() const { return reads_.read(); }
+  [[nodiscard]] std::size_t repeated_reads() const {
+    const std::vector<u8> counts = reads();
+    return static_cast<std::size_t>(
+        std::count_if(counts.begin(), counts.end(), [](u8 count) { return count > 1; }));
+  }
+
+ private:
+  support::device_array<u8> reads_;
+};
+
+/// `start` with the kept items written over its beginning.
+template <class T>
+std::vector<T> overwritten(std::vector<T> start, const std::vector<T>& kept) {
+  std::copy(kept.begin(), kept.end(), start.begin());
+  return start;
+}
 
 /// Keys in runs of 1 to `longest` items. Neighbouring runs differ, but a key comes back later.
 inline std::vector<u32> keys_in_runs(std::size_t size, std::size_t longest, u64 seed) {

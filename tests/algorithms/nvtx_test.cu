@@ -87,6 +87,16 @@ TEST_F(nvtx, names_thrusts_calls_that_run_our_kernels) {
   EXPECT_RANGE(thrust, stable_sort_by_key, keys, keys + n, values);
 }
 
+TEST_F(nvtx, names_reductions_selections_and_searches) {
+  EXPECT_RANGE(thrust, reduce, keys, keys + n);
+  EXPECT_RANGE(thrust, count, keys, keys + n, 1U);
+  EXPECT_RANGE(thrust, remove, keys, keys + n, 1U);
+  EXPECT_RANGE(thrust, remove_copy, keys, keys + n, values, 1U);
+  EXPECT_RANGE(thrust, unique, keys, keys + n);
+  EXPECT_RANGE(thrust, unique_copy, keys, keys + n, values);
+  EXPECT_RANGE(thrust, lower_bound, keys, keys + 1, values, values + n, values);
+}
+
 TEST_F(nvtx, names_the_segmented_calls) {
   const auto rows = pprim::rows(2, n / 2, n / 2);
   const device_array<u32> count(1);

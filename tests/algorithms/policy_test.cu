@@ -7,8 +7,8 @@
 #include <simulator/simulator.hpp>
 #endif
 
+#include <thrust/adjacent_difference.h>
 #include <thrust/system/cuda/execution_policy.h>
-#include <thrust/unique.h>
 
 #include <list>
 #include <new>
@@ -133,15 +133,10 @@ TEST_P(policy, of_thrust_serves_the_segmented_calls) {
 
 TEST_P(policy, lends_its_pool_to_other_algorithms) {
   pprim::pool pool(current_device());
-  const std::vector<u32> keys = keys_in_runs(10'000, 5, 2);
-  std::vector<u32> expected = keys;
-  expected.erase(std::unique(expected.begin(), expected.end()), expected.end());
-  const device_array<u32> data(keys);
-
-  const u32* const last = thrust::unique(pprim::par(pool).on(test_stream().get()), data.begin(), data.end());
-  std::vector<u32> kept = data.read();
-  kept.resize(static_cast<std::size_t>(last - data.begin()));
-  EXPECT_TRUE(same_bits(kept, expected));
+  const device_array<u32> data(std::vector<u32>{1, 4, 9, 16});
+  thrust::adjacent_difference(pprim::par(pool).on(test_stream().get()), data.begin(), data.end(),
+                              data.begin());
+  EXPECT_TRUE(holds(data, {1, 3, 5, 7}));
   EXPECT_GT(pool.stats().peak, 0U);
   EXPECT_EQ(pool.stats().in_use, 0U);
 }

@@ -179,6 +179,25 @@ TEST_P(scan_by_key, takes_computed_keys_and_values) {
   EXPECT_TRUE(holds(out, columns));
 }
 
+struct same_hundred {
+  __host__ __device__ bool operator()(u32 earlier, u32 later) const { return earlier / 100 == later / 100; }
+};
+
+TEST_P(scan_by_key, reads_only_the_keys_at_the_edges_of_warps_twice) {
+  for (const std::size_t n :
+       {std::size_t{1}, std::size_t{1025}, std::size_t{2047}, several_scan_tiles(sizeof(u32))}) {
+    const read_watch watch(n);
+    const device_array<u32> data(std::vector<u32>(n, 1));
+    thrust::exclusive_scan_by_key(pprim::par, watch.positions(),
+                                  watch.positions() + static_cast<std::ptrdiff_t>(n), data.begin(),
+                                  data.begin(), 0U, same_hundred{});
+    std::vector<u32> expected = positions<u32>(n);
+    for (u32& column : expected) column %= 100;
+    EXPECT_TRUE(holds(data, expected));
+    EXPECT_LE(watch.repeated_reads(), n / 128);
+  }
+}
+
 TEST_P(scan_by_key, repeats_floats_bit_for_bit) {
   const std::size_t n = many_scan_tiles(sizeof(u32));
   const std::vector<u32> keys = keys_in_runs(n, 30'000, 9);

@@ -62,7 +62,7 @@ TEST_P(scan, takes_2_byte_items) { check_sizes_and_alignments<u16>(); }
 TEST_P(scan, takes_4_byte_items) { check_sizes_and_alignments<u32>(); }
 TEST_P(scan, takes_8_byte_items) { check_sizes_and_alignments<u64>(); }
 
-TEST_P(scan, loads_by_the_copy_engine_where_there_is_one) {
+TEST_P(scan, loads_by_tma_where_there_is_one) {
   check_both_kinds<u32>(several_scan_tiles(sizeof(u32)), thrust::plus<>{}, {1}, {0});
   expect_ran<scan_branch::load_by_tma>(GetParam() == "sm_90");
   expect_ran<scan_branch::load_by_threads>(GetParam() != "sm_90");
@@ -86,27 +86,52 @@ TEST_P(scan, takes_items_of_hundreds_of_bytes) {
   check_both_kinds<item>(a_group_of_scan_tiles(sizeof(item)) + 1000, add_words{});
 }
 
-/// Neither trivial to construct nor to copy.
-class tally {
- public:
-  // NOLINTBEGIN(modernize-use-equals-default)
-  __host__ __device__ tally() {}
-  __host__ __device__ tally(const tally& other) : count_(other.count_) {}
-  // NOLINTEND(modernize-use-equals-default)
-  tally& operator=(const tally&) = default;
-  __host__ __device__ tally operator+(const tally& other) const {
-    tally sum;
-    sum.count_ = count_ + other.count_;
-    return sum;
+TEST_P(scan, assigns_only_to_objects) {
+  for (const std::size_t n :
+       {std::size_t{100}, std::size_t{2000}, several_scan_tiles(sizeof(checked_number))}) {
+    const std::vector<checked_number> items = checked_numbers(random_bits<u32>(n, 1));
+    const std::vector<checked_number> sums = reference::inclusive_scan(whole(n), items);
+    const device_array<checked_number> data(items);
+    thrust::inclusive_scan(pprim::par, data.begin(), data.end(), data.begin());
+    EXPECT_TRUE(holds(data, sums));
+    thrust::exclusive_scan(pprim::par, data.begin(), data.end(), data.begin());
+    EXPECT_TRUE(holds(data, reference::exclusive_scan(whole(n), sums, checked_number())));
   }
+}
 
- private:
-  u32 count_ = 99;
+TEST_P(scan, reads_each_item_of_an_iterator_once) {
+  // Short tiles, whose blocks start in any order, and then a thread's items of every odd number.
+  std::vector<std::size_t> sizes(24, sized(multiprocessors() * 1024 * 2, 100'000) - 5);
+  for (std::size_t per_thread = 1; per_thread <= 31; per_thread += 2)
+    sizes.push_back((multiprocessors() * 256 * per_thread) - 3);
+  for (const std::size_t n : sizes) {
+    const read_watch watch(n);
+    const device_array<u32> out(n);
+    const auto size = static_cast<std::ptrdiff_t>(n);
+    thrust::inclusive_scan_by_key(pprim::par, out.begin(), out.begin() + size, watch.positions(),
+                                  out.begin());
+    EXPECT_TRUE(holds(out, reference::inclusive_scan(whole(n), positions<u32>(n))));
+    EXPECT_EQ(watch.repeated_reads(), 0U) << n << " items";
+  }
+  expect_ran<scan_branch::short_scan, scan_branch::load_by_threads>();
+}
+
+/// It can be made from a number, but assigning one is ambiguous, as for the half types.
+struct reading {
+  float value;
+
+  reading() = default;
+  __host__ __device__ reading(u32 from)
+      : value(static_cast<float>(from)) {}  // NOLINT(*-explicit-*): the case
+  __host__ __device__ reading& operator=(float from) { return value = from, *this; }
+  __host__ __device__ reading& operator=(double from) { return *this = static_cast<float>(from); }
 };
 
-TEST_P(scan, takes_a_class_with_constructors) {
-  check_both_kinds<tally>(100, thrust::plus<>{});
-  check_both_kinds<tally>(several_scan_tiles(sizeof(tally)), thrust::plus<>{});
+TEST_P(scan, converts_to_an_output_that_cannot_be_assigned_the_sum) {
+  const device_array<u32> in(std::vector<u32>{1, 2, 3});
+  const device_array<reading> out(3);
+  thrust::inclusive_scan(pprim::par, in.begin(), in.end(), out.begin());
+  EXPECT_TRUE(holds(out, {1U, 3U, 6U}));
 }
 
 struct map_of_word {

@@ -196,6 +196,35 @@ TEST_P(segmented_scan, adds_words_from_zero_by_default) {
   }
 }
 
+TEST_P(segmented_scan, reduces_segments_by_lanes_warps_and_blocks) {
+  using branch = pprim::detail::reduce::branch;
+  const auto check_rows = [](std::size_t count, std::size_t length) {
+    forget_what_ran();
+    check_reduction(pprim::rows(count, length, length + 1), in_rows(count, length, length + 1));
+  };
+  for (const std::size_t length : {4, 5, 32, 33}) {
+    check_rows(40, length);
+    expect_ran<branch::lanes_for_segment>();
+    expect_not_ran<branch::warp_for_segment, branch::segment_across_blocks>();
+  }
+  check_rows(3, many_items);
+  expect_ran<branch::warp_for_segment, branch::segment_across_blocks>();
+}
+
+TEST_P(segmented_scan, assigns_only_to_objects) {
+  const std::vector<u16> flags = flags_every(700, many_items);
+  const segmentation cut = flagged(flags, many_items);
+  const std::vector<checked_number> items = checked_numbers(random_bits<u32>(many_items, 1));
+  const device_array<int> offsets(offsets_of<int>(cut));
+  const auto layout = pprim::offsets(offsets.begin(), cut.parts.size(), many_items);
+  const device_array<checked_number> data(items);
+  const device_array<checked_number> totals(std::vector<checked_number>(cut.parts.size()));
+  pprim::segmented_reduce(pprim::par, layout, data.begin(), totals.begin());
+  EXPECT_TRUE(holds(totals, reference::reduce(cut.parts, items, checked_number())));
+  pprim::segmented_inclusive_scan(pprim::par, layout, data.begin(), data.begin());
+  EXPECT_TRUE(holds(data, reference::inclusive_scan(cut.parts, items)));
+}
+
 TEST_P(segmented_scan, reduces_in_the_type_of_the_operators_result) {
   const device_array<u8> in(std::vector<u8>{200, 200, 200, 200, 200});
   const device_array<u8> offsets(std::vector<u8>{0, 3, 3, 5});
@@ -247,16 +276,43 @@ TEST_P(segmented_scan, stays_inside_the_arrays_when_offsets_descend) {
   check_count(static_cast<int>(many_items), many_items, many_items);  // the next call is unharmed
 }
 
+TEST_P(segmented_scan, touches_no_gap_between_ranges_that_overlap) {
+  for (u64 seed = 0; seed < 12; ++seed) {
+    // Ranges that overlap or nest, in order and then in none, with gaps between their clusters.
+    random_words random(seed);
+    const std::size_t size = seed % 2 == 0 ? 300 : many_items;
+    const std::size_t longest = seed % 3 == 0 ? 8 : size / 20;
+    std::vector<u64> begins = random_below<u64>(size / longest, size - longest, seed);
+    if (seed < 8) std::sort(begins.begin(), begins.end());
+    std::vector<u64> ends;
+    std::vector<bool> is_covered(size);
+    for (const u64 begin : begins) {
+      ends.push_back(begin + random.below(longest));
+      for (u64 i = begin; i < ends.back(); ++i) is_covered[i] = true;
+    }
+    const device_array<u64> device_begins(begins);
+    const device_array<u64> device_ends(ends);
+    const auto ranges = pprim::ranges(device_begins.begin(), device_ends.begin(), begins.size(), size);
+    const read_watch watch(size);
+    const device_array<u32> out(size);
+    const device_array<u32> totals(begins.size());
+    pprim::segmented_inclusive_scan(pprim::par, ranges, watch.positions(), out.begin());
+    pprim::segmented_inclusive_scan(pprim::par, pprim::backward(ranges), watch.positions(), out.begin());
+    pprim::segmented_reduce(pprim::par, ranges, watch.positions(), totals.begin());
+
+    const std::vector<u8> reads = watch.reads();
+    const std::vector<u32> written = out.read();
+    const u32 dirt = dirty_items<u32>(1)[0];
+    for (std::size_t i = 0; i < size; ++i) {
+      ASSERT_TRUE(is_covered[i] || (reads[i] == 0 && written[i] == dirt))
+          << "item " << i << ", seed " << seed;
+    }
+  }
+}
+
 // Compaction.
 
 PPRIM_CARD_SUITE(compact);
-
-/// `start` with the kept items written over its beginning.
-template <class T>
-std::vector<T> overwritten(std::vector<T> start, const std::vector<T>& kept) {
-  std::copy(kept.begin(), kept.end(), start.begin());
-  return start;
-}
 
 template <class Length>
 void check_compaction(const Length& length, std::size_t count, const std::vector<u16>& flags) {

@@ -21,7 +21,7 @@ using pprim::detail::current_device;
 using support::multiprocessors;
 using support::sized;
 
-constexpr std::size_t scan_threads = scan_tuning::threads<int>;
+constexpr std::size_t scan_threads = scan_tuning::threads_for(sizeof(int));
 
 /// No tile is longer, and for 4-byte items one is just as long.
 std::size_t longest_scan_tile(std::size_t item_bytes) {

@@ -4,6 +4,8 @@
 
 #include <support/card_test.hpp>
 
+#include <thrust/iterator/discard_iterator.h>
+
 #include <array>
 #include <cstdlib>
 #include <new>
@@ -53,6 +55,7 @@ TEST_P(workspace, queries_never_fall_as_sizes_grow) {
   const auto queries = [](std::size_t items, std::size_t segments) {
     return std::array{pprim::scan_workspace_bytes<u8>(items, segments),
                       pprim::scan_workspace_bytes<stretch>(items, segments),
+                      pprim::select_workspace_bytes<stretch>(items),
                       pprim::sort_workspace_bytes<u8>(items, segments),
                       pprim::sort_workspace_bytes<u32, u32>(items, segments),
                       pprim::sort_workspace_bytes<u64, stretch>(items, segments)};
@@ -87,11 +90,30 @@ TEST_P(workspace, for_a_scan_serves_every_kind_of_scan) {
   pprim::segmented_reduce(memory.policy(), layout, in.begin(), totals.begin());
   EXPECT_TRUE(holds(totals, reference::reduce(cut.parts, items, 0U)));
 
+  EXPECT_EQ(thrust::reduce(memory.policy(), in.begin(), in.end()), reference::reduce(whole(n), items, 0U)[0]);
+
   const std::vector<u32> expected = reference::compact(n, items, items);
   const device_array<u32> kept(expected.size());
   const device_array<int> count(1);
   pprim::compact(memory.policy(), n, in.begin(), in.begin(), kept.begin(), count.begin());
   EXPECT_TRUE(holds(kept, expected));
+}
+
+struct is_odd {
+  __host__ __device__ bool operator()(u32 item) const { return item % 2 == 1; }
+};
+
+TEST_P(workspace, for_a_selection_serves_partitions_and_runs) {
+  for (const std::size_t n : {std::size_t{1}, std::size_t{3000}, many_scan_tiles(sizeof(u32))}) {
+    const dirty_workspace memory(pprim::select_workspace_bytes<u32>(n));
+    const device_array<u32> data(std::vector<u32>(n, 2));  // all are rejected, and wait in scratch
+    EXPECT_EQ(thrust::stable_partition(memory.policy(), data.begin(), data.end(), is_odd{}), data.begin());
+    EXPECT_EQ(thrust::reduce(pprim::par(pprim::workspace{}), data.begin(), data.begin() + 1), 2U)
+        << "needs none";
+    thrust::reduce_by_key(memory.policy(), data.begin(), data.end(), data.begin(),
+                          thrust::make_discard_iterator(), data.begin());
+    EXPECT_EQ(data.read()[0], 2 * n);
+  }
 }
 
 TEST_P(workspace, for_a_sort_serves_segments_and_argsorts) {

@@ -4,9 +4,9 @@
 
 #include <support/device_array.hpp>
 
+#include <thrust/adjacent_difference.h>
 #include <thrust/mr/allocator.h>
 #include <thrust/mr/memory_resource.h>
-#include <thrust/unique.h>
 
 #include <cuda/stream_ref>
 
@@ -303,9 +303,10 @@ TEST_F(policies, other_algorithms_run_on_our_stream_and_memory) {
   memory.trim();  // the queued sort's temporary has to stay
   gate.open();
   simulator::clear_records();
-  EXPECT_EQ(thrust::unique(policy, data.begin(), data.end()), data.begin() + 3);
+  thrust::adjacent_difference(policy, data.begin(), data.end(), data.begin());
+  stream.wait();
   EXPECT_EQ(simulator::counts().driver_allocations + simulator::counts().pool_allocations, 0U);
-  EXPECT_TRUE(holds(data, {-1, 2, 3, 3}));
+  EXPECT_TRUE(holds(data, {-1, 0, 3, 1}));
 }
 
 }  // namespace

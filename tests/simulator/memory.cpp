@@ -101,6 +101,19 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
   });
 }
 
+// It lasts until its device is reset.
+cudaError_t cudaHostAlloc(void** pointer, std::size_t bytes, unsigned /*flags*/) {
+  return runtime_call(__func__, [&](runtime& state) {
+    if (const cudaError_t error = check_capture_modes()) return error;
+    const auto memory = std::make_shared<buffer>(bytes);
+    hand_out(*memory);
+    *pointer = memory->data();
+    state.allocations.emplace(*pointer,
+                              allocation{allocation::source::pinned, this_thread.device, memory, nullptr, 0});
+    return cudaSuccess;
+  });
+}
+
 cudaError_t cudaFree(void* pointer) {
   return runtime_call(__func__, [&](runtime& state) {
     if (const cudaError_t error = check_capture_modes()) return error;

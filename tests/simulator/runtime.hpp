@@ -68,7 +68,7 @@ struct pool_state {
 };
 
 struct allocation {
-  enum class source { device, pool, graph };
+  enum class source { device, pool, graph, pinned };
   source from;
   int device;
   std::shared_ptr<buffer> memory;

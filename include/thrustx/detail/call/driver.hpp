@@ -10,6 +10,7 @@
 // to its parts, and so has one lease and one wait.
 #pragma once
 
+#include <thrustx/detail/call/result_slot.hpp>
 #include <thrustx/detail/call/scratch_plan.hpp>
 
 PPRIM_BEGIN_DETAIL
@@ -29,6 +30,16 @@ void run_call(const call_context& call, Algorithm&& algorithm) {
   algorithm.lay_out(scratch);
   algorithm.enqueue(call);
   lease.finish();
+}
+
+/// For a call that owes the host a result, and so waits under any policy. `make(slot)` returns an algorithm
+/// that writes it to that `Result*`, in which no object lives.
+template <class Result, class Make>
+void run_call_into(Result& result, call_context call, Make make) {
+  call.wait = true;
+  result_slot slot(call);
+  detail::run_call(call, make(slot.as<Result>()));
+  slot.read(result);
 }
 
 /// The size of a workspace with which `run_call` succeeds.

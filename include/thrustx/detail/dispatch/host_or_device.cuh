@@ -10,6 +10,8 @@
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define PPRIM_HOST_OR_DEVICE(on_host, on_device) \
   NV_IF_TARGET(NV_IS_HOST, (on_host;), (if (false) { on_host; } on_device;))
+#define PPRIM_RETURN_HOST_OR_DEVICE(on_host, on_device) \
+  NV_IF_TARGET(NV_IS_HOST, (return on_host;), (if (false) { return on_host; } return on_device;))
 // NOLINTEND(bugprone-macro-parentheses)
 
 // A constant that device code can refer to.

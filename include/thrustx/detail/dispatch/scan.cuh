@@ -12,13 +12,9 @@
 #include <thrust/transform_scan.h>
 
 #include <cuda/std/functional>
-#include <cuda/std/type_traits>
 
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
-
-template <class Function, class... Arguments>
-using result_t = ::cuda::std::decay_t<::cuda::std::invoke_result_t<Function, Arguments...>>;
 
 template <class Derived, class In, class Out, class Op>
 void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first,

@@ -119,6 +119,18 @@ class ticket_taker {
   int turn_ = 0;
 };
 
+/// For a grid in which each block draws one ticket. The last draw leaves the counter zero again. `slot` is a
+/// word of shared memory.
+PPRIM_DEVICE u32 draw_only_ticket(u32* counter, u32* slot) {
+  if (hw::thread_index() == 0) {
+    const u32 ticket = hw::draw_ticket(counter);
+    if (ticket + 1 == static_cast<u32>(hw::grid_blocks())) hw::post(counter, 0U);
+    *slot = ticket;
+  }
+  hw::sync_block();
+  return *slot;
+}
+
 /// Adds to a count of finished work, after the block's writes. A block barrier must come before.
 PPRIM_DEVICE void announce(u32* finished, u32 amount) {
   if (hw::thread_index() != 0) return;

@@ -68,4 +68,21 @@ PPRIM_DEVICE void construct(T* raw, const T& value) {
   ::new (static_cast<void*>(raw)) T(value);
 }
 
+/// An output into such memory.
+template <class T>
+struct raw_output {
+  struct place {
+    T* raw;
+
+    template <class Value>
+    PPRIM_DEVICE void operator=(const Value& value) const {  // NOLINT(*-assign-operator): as a proxy
+      ::new (static_cast<void*>(raw)) T(static_cast<T>(value));
+    }
+  };
+
+  T* raw;
+
+  PPRIM_DEVICE place operator[](std::ptrdiff_t position) const { return {raw + position}; }
+};
+
 PPRIM_END_DETAIL

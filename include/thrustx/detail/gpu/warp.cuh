@@ -47,6 +47,11 @@ PPRIM_DEVICE T shuffle_up(const T& mine, int lanes) {
   return detail::map_words(mine, [lanes](u32 word) { return hw::shuffle_up(word, lanes); });
 }
 
+template <class T>
+PPRIM_DEVICE T shuffle_down(const T& mine, int lanes) {
+  return detail::shuffle(mine, (lane_index() + lanes) % warp_size);
+}
+
 /// Returns a value that all lanes hold already. The compiler then knows it, and branches on it cost less.
 PPRIM_DEVICE int same_in_all_lanes(int value) { return static_cast<int>(hw::shuffle(value, 0)); }
 
@@ -91,41 +96,6 @@ PPRIM_DEVICE u32 transpose_bits(u32 word) {
                                        : (word & ~low_halves) | (other & ~low_halves) >> width;
   }
   return word;
-}
-
-/// Loads `Batch` rows of 32 before it uses any. Unless they are `Whole`, a lane past `count` loads the last
-/// index again, since a branch around the load would make each load wait for the one before.
-template <int Batch, bool Whole, class Load, class Use>
-PPRIM_DEVICE void load_rows(int first_row, int count, Load& load, Use& use) {
-  const int first = first_row * warp_size + lane_index();
-  decltype(load(0)) loaded[Batch];
-  PPRIM_UNROLL()
-  for (int i = 0; i < Batch; ++i)
-    loaded[i] = load(Whole ? first + i * warp_size : min(first + i * warp_size, count - 1));
-  PPRIM_UNROLL()
-  for (int i = 0; i < Batch; ++i) {
-    if (Whole || first + i * warp_size < count) use(first_row + i, loaded[i]);
-  }
-}
-
-/// Calls `use(row, load(index))` for each `index = 32 * row + lane` below `count`, with many loads in flight.
-/// It may do so twice for an index. `Bytes` is what one load holds in registers.
-template <int Bytes, class Load, class Use>
-PPRIM_DEVICE void for_each_loaded(int count, Load load, Use use) {
-  // A batch holds at most 32 registers: half of what a thread has in a block of 1,024. A short one ends in
-  // loads that are thrown away, so it is smaller.
-  constexpr int batch = clamp(128 / Bytes, 1, 16);
-  constexpr int short_batch = min(batch, 8);
-  const auto rows = static_cast<int>(divide_up(static_cast<u32>(count), warp_size));
-  if (batch > 1 && rows >= batch && count == rows * warp_size) {
-    // The last batch steps back over the one before, so that no load needs a check.
-    PPRIM_UNROLL(1)
-    for (int row = 0; row < rows; row += batch)
-      load_rows<batch, true>(min(row, rows - batch), count, load, use);
-  } else {
-    PPRIM_UNROLL(1)
-    for (int row = 0; row < rows; row += short_batch) load_rows<short_batch, false>(row, count, load, use);
-  }
 }
 
 PPRIM_END_DETAIL

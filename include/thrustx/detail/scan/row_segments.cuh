@@ -10,8 +10,9 @@ namespace scan {
 
 /// The offsets of items in rows with a gap. A row's number takes a multiplication instead of a division.
 struct row_steps {
-  // A row that is longer than a slice ends at most once in it, just as a row of `longest` items would.
+  // A row that is longer than a warp tile ends at most once in it, just as a row of `longest` items would.
   static constexpr int longest = warp_size * warp_size;
+  // Exact for the 2 * `longest` items from a row's start, and their product still fits 32 bits.
   static constexpr int fraction_bits = 21;
 
   int step;
@@ -27,14 +28,14 @@ struct row_steps {
 struct row_segments : gapless {
   layout::rows list;
   bool backward;
-  std::size_t rows_per_piece = max<std::size_t>(INT_MAX / max<std::size_t>(list.pitch, 1), 1);
+  std::size_t rows_per_chunk = max<std::size_t>(INT_MAX / max<std::size_t>(list.pitch, 1), 1);
   u32 reciprocal = divide_up(1U << row_steps::fraction_bits, max(short_length(), 1));
 
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t most_items() const { return list.count * list.length; }
   [[nodiscard]] PPRIM_DEVICE bool is_dense() const { return list.pitch == list.length; }
 
-  [[nodiscard]] PPRIM_DEVICE walk open() const {
-    walk items = walk::over(0, list.array_size(), backward);
+  [[nodiscard]] PPRIM_DEVICE traversal open() const {
+    traversal items = traversal::over(0, list.array_size(), backward);
     items.length = most_items();
     return items;
   }
@@ -47,31 +48,31 @@ struct row_segments : gapless {
   }
 
   template <class Visit>
-  PPRIM_DEVICE void for_each_piece_to_load(const slice& mine, Visit visit) const {
+  PPRIM_DEVICE void for_each_chunk_to_load(const warp_tile& mine, Visit visit) const {
     const int step = mine.whole.items.step;
-    // A gap too wide for an `int` leaves one row to a piece, and is never added.
+    // A gap too wide for an `int` leaves one row to a chunk, and is never added.
     const int gap = step * count_from(list.length, list.pitch, INT_MAX);
     std::size_t row = mine.first() / list.length;
     std::size_t column = mine.first() - row * list.length;
     PPRIM_UNROLL(1)
-    for (int begin = 0, count = 0; begin < mine.count; begin += count, row += rows_per_piece, column = 0) {
-      count = count_from(column, rows_per_piece * list.length, mine.count - begin);
+    for (int begin = 0, count = 0; begin < mine.count; begin += count, row += rows_per_chunk, column = 0) {
+      count = count_from(column, rows_per_chunk * list.length, mine.count - begin);
       const int short_column = short_length() - count_from(column, list.length, short_length());
-      visit(piece<row_steps>{begin,
+      visit(chunk<row_steps>{begin,
                              count,
                              mine.whole.items.position(row * list.pitch + column),
                              {step, gap, reciprocal, static_cast<u32>(short_column)}});
     }
   }
 
-  /// The copy engine loads most dense rows, so only their stores are worth the code for a shortcut.
+  /// TMA loads most dense rows, so only their stores are worth the code for a shortcut.
   template <class Visit>
-  PPRIM_DEVICE void for_each_piece_to_store(const slice& mine, Visit visit) const {
-    is_dense() ? gapless::for_each_piece_to_store(mine, visit) : for_each_piece_to_load(mine, visit);
+  PPRIM_DEVICE void for_each_chunk_to_store(const warp_tile& mine, Visit visit) const {
+    is_dense() ? gapless::for_each_chunk_to_store(mine, visit) : for_each_chunk_to_load(mine, visit);
   }
 
-  [[nodiscard]] PPRIM_DEVICE u32 tails(const slice& mine) const {
-    const std::size_t first = mine.first() + lane_index() * mine.per_thread;
+  [[nodiscard]] PPRIM_DEVICE u32 tails(const warp_tile& mine) const {
+    const std::size_t first = mine.first() + mine.own_first();
     const int stride = count_from(0, list.length, warp_size);
     u32 bits = 0;
     for (int i = count_from(first % list.length + 1, list.length, warp_size); i < mine.per_thread;
@@ -79,14 +80,6 @@ struct row_segments : gapless {
       bits |= 1U << i;
     }
     return bits;
-  }
-
-  template <class Visit>
-  PPRIM_DEVICE void for_each_end(const slice& mine, Visit visit) const {
-    const std::size_t rows_end = (mine.first() + mine.count) / list.length;
-    for (std::size_t row = mine.first() / list.length + lane_index(); row < rows_end; row += warp_size) {
-      visit(row, static_cast<int>((row + 1) * list.length - 1 - mine.first()));
-    }
   }
 
  private:

@@ -1,64 +1,56 @@
 // How a scan finds the ends of its segments, where that takes no search.
 //
-// A kind of segments tells a job the walk, the pieces of each slice, and the tails: the items that end a
-// segment. Tails rather than heads, since a tile may look at the next tile's first key, which nobody has
-// overwritten yet, but not at the last key of the tile before.
+// A kind of segments tells a job the traversal, the chunks of each warp tile, and the tails: the items that
+// end a segment. Tails rather than heads, since a tile may look at the next tile's first key, which nobody
+// has overwritten yet, but not at the last key of the tile before.
 #pragma once
 
 #include <thrustx/detail/layout/layouts.cuh>
-#include <thrustx/detail/scan/piece.cuh>
+#include <thrustx/detail/scan/chunk.cuh>
+#include <thrustx/detail/scan/overlap.cuh>
+#include <thrustx/detail/scan/striped_load.cuh>
 #include <thrustx/detail/scan/tile.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-/// What most kinds have in common: every position of the walk holds an item.
+/// What most kinds have in common: every position of the traversal holds an item.
 struct gapless {
   static constexpr bool has_tails = true;
-  // Whether any one item can be tested, by `is_tail(evidence(position))`, and whether `evidence` only loads.
+  // Whether a thread can find its own tails, by `is_tail(load_marks(thread_tile), item)`.
   static constexpr bool tests_items = false;
-  static constexpr bool loads_plainly = true;
-  static constexpr bool knows_length = false;  // whether the walk has `most_items()`
-  static constexpr int notes = 0;
+  static constexpr bool loads_plainly = true;  // whether `load_marks` runs none of the caller's code
+  static constexpr bool knows_length = false;  // whether the traversal has `most_items()`
+  static constexpr int warp_words = 0;
+
+  /// Whether `out` may lie over what a tile reads of the next one.
+  template <class Out>
+  static bool may_be_overwritten_by(Out /*out*/) {
+    return false;
+  }
 
   PPRIM_DEVICE static bool is_dense() { return true; }
-  PPRIM_DEVICE static bool covers(const slice& /*mine*/, int /*item*/) { return true; }
+  PPRIM_DEVICE static bool covers(const warp_tile& /*mine*/, int /*item*/) { return true; }
 
   PPRIM_DEVICE static layout::range worth_prefetching(const tile& next) {
     return next.items.positions(next.first, next.first + next.count - 1);
   }
 
   template <class Visit>
-  PPRIM_DEVICE static void for_each_piece_to_load(const slice& mine, Visit visit) {
-    const walk& items = mine.whole.items;
-    visit(piece<steps>{0, mine.count, items.position(mine.first()), {items.step}});
+  PPRIM_DEVICE static void for_each_chunk_to_load(const warp_tile& mine, Visit visit) {
+    const traversal& items = mine.whole.items;
+    visit(chunk<steps>{0, mine.count, items.position(mine.first()), {items.step}});
   }
 
   template <class Visit>
-  PPRIM_DEVICE static void for_each_piece_to_store(const slice& mine, Visit visit) {
-    for_each_piece_to_load(mine, visit);
+  PPRIM_DEVICE static void for_each_chunk_to_store(const warp_tile& mine, Visit visit) {
+    for_each_chunk_to_load(mine, visit);
   }
 };
 
-/// Takes bits in which lane `l` holds those of the items from `32 * l` on. Returns those of its own items.
-PPRIM_DEVICE u32 own_bits(u32 word, int per_thread) {
-  const int first = lane_index() * per_thread;
-  const u64 low = hw::shuffle(word, first / warp_size);
-  const u64 high = hw::shuffle(word, (first / warp_size + 1) % warp_size);
-  return static_cast<u32>((high << 32 | low) >> first % warp_size) & low_bits(per_thread);
-}
-
-/// The tails among the lane's own items, where testing one loads about `Bytes`. The walk's last
-/// item is not tested, since it has no next one, and nothing is carried on from it.
-template <int Bytes, class Segments>
-PPRIM_DEVICE u32 tested_tails(const slice& mine, Segments& segments) {
-  const std::ptrdiff_t first = mine.whole.items.position(mine.first());
-  const int step = mine.whole.items.step;
-  const auto is_tail = [&](int i) { return segments.is_tail(segments.evidence(first + step * i)); };
-  const int tested = count_from(mine.first() + 1, mine.whole.items.length, mine.count);
-  u32 column = 0;
-  for_each_loaded<Bytes>(tested, is_tail, [&](int row, bool tail) { column |= u32{tail} << row; });
-  return own_bits(transpose_bits(column), mine.per_thread);
+/// The items of a warp tile that have a next one. Nothing is carried on from the traversal's last item.
+PPRIM_DEVICE int items_to_test(const warp_tile& mine) {
+  return count_from(mine.first() + 1, mine.whole.items.length, mine.count);
 }
 
 /// All of `extent`. Only with `Reversible` does the kernel look at `backward`.
@@ -72,22 +64,17 @@ struct one_segment : gapless {
   bool backward;
 
   [[nodiscard]] std::size_t most_items() const { return list.array_size(); }
-  PPRIM_DEVICE walk open() { return walk::over(0, list.at(0).end, Reversible && backward); }
-  PPRIM_DEVICE static u32 tails(const slice& /*mine*/) { return 0; }
-  PPRIM_DEVICE static bool evidence(std::ptrdiff_t /*position*/) { return false; }
-
-  /// Calls `visit(segment, item)` for each segment whose last item is in the slice.
-  template <class Visit>
-  PPRIM_DEVICE static void for_each_end(const slice& mine, Visit visit) {
-    if (lane_index() == 0 && mine.first() + mine.count == mine.whole.items.length) visit(0, mine.count - 1);
-  }
+  PPRIM_DEVICE traversal open() { return traversal::over(0, list.at(0).end, Reversible && backward); }
+  PPRIM_DEVICE static u32 tails(const warp_tile& /*mine*/) { return 0; }
+  PPRIM_DEVICE static bool load_marks(const thread_tile& /*mine*/) { return false; }
 };
 
 /// Runs of equal keys.
 template <class Keys, class Equal>
 struct key_runs : gapless {
-  static constexpr bool tests_items = sizeof(value_of<Keys>) <= tuning::largest_short_item_bytes;
-  static constexpr bool loads_plainly = is_plain_pointer_v<Keys>;
+  using key = value_of<Keys>;
+  static constexpr bool tests_items = sizeof(key) <= tuning::largest_register_item_bytes;
+  static constexpr bool loads_plainly = is_plain_load_v<Keys>;
   static constexpr bool knows_length = true;
 
   std::size_t length;
@@ -95,40 +82,107 @@ struct key_runs : gapless {
   Equal equal;
 
   [[nodiscard]] std::size_t most_items() const { return length; }
-  [[nodiscard]] PPRIM_DEVICE walk open() const { return walk::over(0, length, false); }
+  [[nodiscard]] PPRIM_DEVICE traversal open() const { return traversal::over(0, length, false); }
 
-  struct neighbours {
-    value_of<Keys> key;
-    value_of<Keys> next;
+  template <class Out>
+  [[nodiscard]] bool may_be_overwritten_by(Out out) const {
+    return scan::may_overlap(keys, out, length);
+  }
+
+  PPRIM_DEVICE u32 tails(const warp_tile& mine) {
+    const auto first = static_cast<std::ptrdiff_t>(mine.first());
+    const auto key_at = [&](int i) { return detail::read(keys, first + i); };
+    if constexpr (loads_plainly) {
+      return own_flags<2 * sizeof(key), true>(items_to_test(mine), mine.per_thread,
+                                              [&](int i) { return differ(key_at(i), key_at(i + 1)); });
+    } else {
+      // The caller's code makes each key once, and the lanes pass it on.
+      key from_last_lane = key();
+      if (lane_index() == 0) from_last_lane = key_at(0);
+      u32 column = 0;
+      for_each_loaded<sizeof(key), false>(
+          items_to_test(mine), [&](int i) { return key_at(i + 1); },
+          [&](int row, const key& next, bool is_item) {
+            const key passed = detail::shuffle(next, (lane_index() + warp_size - 1) % warp_size);
+            if (is_item) column |= u32{differ(lane_index() == 0 ? from_last_lane : passed, next)} << row;
+            from_last_lane = passed;
+          });
+      return own_bits(transpose_bits(column), mine.per_thread);
+    }
+  }
+
+  struct marks {
+    key keys[thread_tile::size + 1];
   };
 
-  PPRIM_DEVICE neighbours evidence(std::ptrdiff_t position) {
-    return {detail::read(keys, position), detail::read(keys, position + 1)};
+  PPRIM_DEVICE marks load_marks(const thread_tile& mine) {
+    const auto key_at = [&](int index) { return detail::read(keys, index); };
+    marks loaded;
+    PPRIM_UNROLL()
+    for (int i = 0; i < thread_tile::size; ++i)
+      load_up_to<loads_plainly>(loaded.keys[i], mine.first + i, mine.last_tested + 1, key_at);
+    key& next = loaded.keys[thread_tile::size];
+    if constexpr (!loads_plainly) next = detail::shuffle(loaded.keys[0], (lane_index() + 1) % warp_size);
+    if (loads_plainly || lane_index() == warp_size - 1)
+      load_up_to<loads_plainly>(next, mine.first + thread_tile::size, mine.last_tested + 1, key_at);
+    return loaded;
   }
-  PPRIM_DEVICE bool is_tail(neighbours pair) { return !static_cast<bool>(equal(pair.key, pair.next)); }
+  PPRIM_DEVICE bool is_tail(const marks& loaded, int item) {
+    return differ(loaded.keys[item], loaded.keys[item + 1]);
+  }
 
-  PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<2 * sizeof(value_of<Keys>)>(mine, *this); }
+ private:
+  PPRIM_DEVICE bool differ(key earlier, key later) { return !static_cast<bool>(equal(earlier, later)); }
 };
 
 /// A flag marks a segment's leftmost item, which a backward scan meets last.
 template <class Flags, class Extent>
 struct flagged_segments : gapless {
+  using flag = value_of<Flags>;
   static constexpr bool tests_items = true;
-  static constexpr bool loads_plainly = is_plain_pointer_v<Flags>;
+  static constexpr bool loads_plainly = is_plain_load_v<Flags>;
   static constexpr bool knows_length = std::is_same_v<Extent, layout::whole>;
 
   layout::head_flags<Flags, Extent> heads;
   bool backward;
 
   [[nodiscard]] std::size_t most_items() const { return heads.extent.array_size(); }
-  PPRIM_DEVICE walk open() { return walk::over(0, heads.extent.at(0).end, backward); }
+  PPRIM_DEVICE traversal open() { return traversal::over(0, heads.extent.at(0).end, backward); }
 
-  PPRIM_DEVICE value_of<Flags> evidence(std::ptrdiff_t position) {
+  template <class Out>
+  [[nodiscard]] bool may_be_overwritten_by(Out out) const {
+    return scan::known_to_overlap(heads.flags, out, most_items());
+  }
+
+  PPRIM_DEVICE u32 tails(const warp_tile& mine) {
+    const std::ptrdiff_t first = mine.whole.items.position(mine.first());
+    const int step = mine.whole.items.step;
+    return own_flags<sizeof(flag), loads_plainly>(items_to_test(mine), mine.per_thread, [&](int i) {
+      return static_cast<bool>(flag_after(first + step * i));
+    });
+  }
+
+  struct marks {
+    flag flags[thread_tile::size];
+  };
+
+  PPRIM_DEVICE marks load_marks(const thread_tile& mine) {
+    marks loaded;
+    PPRIM_UNROLL()
+    for (int i = 0; i < thread_tile::size; ++i) {
+      load_up_to<loads_plainly>(loaded.flags[i], mine.first + i, mine.last_tested,
+                                [&](int index) { return flag_after(mine.items.position(index)); });
+    }
+    return loaded;
+  }
+  PPRIM_DEVICE static bool is_tail(const marks& loaded, int item) {
+    return static_cast<bool>(loaded.flags[item]);
+  }
+
+ private:
+  PPRIM_DEVICE flag flag_after(std::ptrdiff_t position) {
     return detail::read(heads.flags, position + (backward ? 0 : 1));
   }
-  PPRIM_DEVICE static bool is_tail(value_of<Flags> flag) { return static_cast<bool>(flag); }
-
-  PPRIM_DEVICE u32 tails(const slice& mine) { return tested_tails<sizeof(value_of<Flags>)>(mine, *this); }
 };
 
 }  // namespace scan

@@ -1,15 +1,17 @@
-// The two ways to fill a stage of the ring: by the copy engine, or by the warps' own loads.
+// The two ways to fill a stage of the ring: by TMA, or by the warps' own loads.
 #pragma once
 
-#include <thrustx/detail/gpu/iterators.cuh>
+#include <thrustx/detail/scan/striped_load.cuh>
 #include <thrustx/detail/scan/tile.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-template <class Item, class In>
+/// A column of the tiles. `BytesBefore` is the size of an item of the column before it, if there is one.
+template <class Item, class In, std::size_t BytesBefore = 0>
 struct staged_input {
-  static constexpr bool is_raw = is_plain_pointer_v<In> && std::is_same_v<value_of<In>, Item>;
+  static constexpr bool is_raw = is_plain_pointer_v<In> && std::is_same_v<value_of<In>, Item> &&
+                                 std::is_trivially_copy_constructible_v<Item>;
 
   In in;
 
@@ -23,39 +25,50 @@ struct staged_input {
       }
       const aligned_part part(source(next), next.count * static_cast<int>(sizeof(Item)));
       // Without a body, the addresses need not be aligned.
-      hw::bulk_load(next.memory + (part.body > 0 ? skew(next) + part.head : 0), source(next) + part.head,
-                    part.body, next.landed);
+      hw::bulk_load(memory_of(next) + (part.body > 0 ? skew(next) + part.head : 0), source(next) + part.head,
+                    part.body, barrier_of(next));
     }
   }
 
-  /// Where the slice's items lie in shared memory.
+  /// Where the warp tile's items lie in shared memory.
   template <class Segments>
-  [[nodiscard]] PPRIM_DEVICE Item* items(const slice& mine, const Segments& segments) const {
-    std::byte* memory = mine.whole.memory;
+  [[nodiscard]] PPRIM_DEVICE Item* items(const warp_tile& mine, const Segments& segments) const {
+    std::byte* memory = memory_of(mine.whole);
     if constexpr (is_raw) memory += is_bulk(mine.whole, segments) ? skew(mine.whole) : 0;
     return reinterpret_cast<Item*>(memory) + mine.offset;
   }
 
-  /// Returns once the slice's items are in shared memory.
+  /// Returns once the warp tile's items are in shared memory.
   template <class Segments>
-  PPRIM_DEVICE void fill(const slice& mine, const Segments& segments) {
+  PPRIM_DEVICE void fill(const warp_tile& mine, const Segments& segments) {
     if constexpr (is_raw) {
       if (is_bulk(mine.whole, segments)) return complete_bulk(mine);
     }
     hw::mark<branch::load_by_threads>();
-    segments.for_each_piece_to_load(mine, [&](const auto& part) {
+    segments.for_each_chunk_to_load(mine, [&](const auto& part) {
       Item* const staged = items(mine, segments) + part.begin;
-      for_each_loaded<sizeof(Item)>(
+      for_each_loaded<sizeof(Item), is_plain_load_v<In, Item>>(
           part.count,
           [&](int i) {
-            return segments.covers(mine, part.begin + i) ? static_cast<Item>(part.read(in, i)) : Item{};
+            return segments.covers(mine, part.begin + i) ? static_cast<Item>(part.read(in, i)) : Item();
           },
-          [&](int row, const Item& loaded) { staged[row * warp_size + lane_index()] = loaded; });
+          [&](int row, const Item& loaded, bool is_item) {
+            if (is_item) detail::construct(staged + row * warp_size + lane_index(), loaded);
+          });
     });
     hw::sync_warp();
   }
 
  private:
+  PPRIM_DEVICE static std::byte* memory_of(const tile& whole) {
+    if constexpr (BytesBefore == 0) return whole.memory;
+    return whole.memory +
+           round_up(static_cast<u32>(whole.count * BytesBefore + bulk_unit), columns<Item>::alignment);
+  }
+  PPRIM_DEVICE static hw::copy_barrier* barrier_of(const tile& whole) {
+    return whole.landed + (BytesBefore == 0 ? 0 : 1);
+  }
+
   template <class Segments>
   PPRIM_DEVICE static bool is_bulk(const tile& whole, const Segments& segments) {
     return hw::has_bulk_copy() && whole.items.step == 1 && segments.is_dense();
@@ -70,8 +83,8 @@ struct staged_input {
     return static_cast<int>(detail::address_of(source(whole)) % bulk_unit);
   }
 
-  // The copy engine takes whole units only. Half the lanes take the bytes before them, half those after.
-  PPRIM_DEVICE void complete_bulk(const slice& mine) const {
+  // TMA takes whole units only. Half the lanes take the bytes before them, half those after.
+  PPRIM_DEVICE void complete_bulk(const warp_tile& mine) const {
     hw::mark<branch::load_by_tma>();
     constexpr int size = sizeof(Item);
     const aligned_part part(source(mine.whole), mine.whole.count * size);
@@ -79,9 +92,9 @@ struct staged_input {
     const int byte = lane < bulk_unit ? lane : part.head + part.body + lane - bulk_unit;
     const bool is_edge = lane >= bulk_unit || lane < part.head;
     if (is_edge && byte >= mine.offset * size && byte < (mine.offset + mine.count) * size) {
-      mine.whole.memory[skew(mine.whole) + byte] = source(mine.whole)[byte];
+      memory_of(mine.whole)[skew(mine.whole) + byte] = source(mine.whole)[byte];
     }
-    hw::wait_for_bulk_load(mine.whole.landed, mine.whole.phase);
+    hw::wait_for_bulk_load(barrier_of(mine.whole), mine.whole.phase);
     hw::sync_warp();
   }
 };

@@ -4,14 +4,21 @@
 // buffer through it, works in the order of its stream, and waits only if it says so or a result is due.
 #pragma once
 
+#include <thrust/adjacent_difference.h>
+#include <thrust/copy.h>
 #include <thrust/execution_policy.h>
+#include <thrust/extrema.h>
+#include <thrust/inner_product.h>
 #include <thrust/memory.h>
+#include <thrust/partition.h>
 #include <thrust/reduce.h>
+#include <thrust/remove.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
 #include <thrust/system/cuda/detail/malloc_and_free.h>
 #include <thrust/system/cuda/detail/util.h>
 #include <thrust/system/detail/bad_alloc.h>
+#include <thrust/transform_reduce.h>
 #include <thrust/transform_scan.h>
 #include <thrust/unique.h>
 
@@ -95,10 +102,24 @@ SIMULATOR_SCAN(inclusive_scan)
 SIMULATOR_SCAN(exclusive_scan)
 SIMULATOR_SCAN(transform_inclusive_scan)
 SIMULATOR_SCAN(transform_exclusive_scan)
+SIMULATOR_SCAN(adjacent_difference)
 SIMULATOR_SCAN_BY_KEY(inclusive_scan_by_key)
 SIMULATOR_SCAN_BY_KEY(exclusive_scan_by_key)
 SIMULATOR_WITH_RESULT(reduce)
+SIMULATOR_WITH_RESULT(transform_reduce)
+SIMULATOR_WITH_RESULT(inner_product)
+SIMULATOR_WITH_RESULT(min_element)
+SIMULATOR_WITH_RESULT(max_element)
+SIMULATOR_WITH_RESULT(minmax_element)
+SIMULATOR_WITH_RESULT(copy_if)
+SIMULATOR_WITH_RESULT(remove_if)
+SIMULATOR_WITH_RESULT(remove_copy_if)
+SIMULATOR_WITH_RESULT(stable_partition)
+SIMULATOR_WITH_RESULT(stable_partition_copy)
 SIMULATOR_WITH_RESULT(unique)
+SIMULATOR_WITH_RESULT(unique_copy)
+SIMULATOR_WITH_RESULT(unique_by_key_copy)
+SIMULATOR_WITH_RESULT(reduce_by_key)
 
 #undef SIMULATOR_SORT
 #undef SIMULATOR_SCAN

@@ -1,4 +1,4 @@
-// Where the items of a slice lie in the caller's arrays.
+// Where the items of a warp tile lie in the caller's arrays.
 #pragma once
 
 #include <thrustx/detail/gpu/iterators.cuh>
@@ -13,10 +13,10 @@ struct steps {
   PPRIM_DEVICE int operator()(int item) const { return step * item; }
 };
 
-/// Items of a slice whose offsets from the first fit an `int`. An address then takes one instruction.
+/// Items of a warp tile whose offsets from the first fit an `int`. An address then takes one instruction.
 template <class Offsets>
-struct piece {
-  int begin;  // within the slice
+struct chunk {
+  int begin;  // within the warp_tile
   int count;
   std::ptrdiff_t first;  // position
   Offsets offset;

@@ -14,7 +14,7 @@ namespace scan {
 /// The host holds the init as bytes, and constructs no `Sum`: nvcc would let it call a `__device__`
 /// constructor, which then does nothing or ends the process.
 template <class Sum, class Init = Sum>
-struct start {
+struct initial_value {
   bool exclusive = false;
   bool has_init = false;
   alignas(Init) std::byte init_bytes[sizeof(Init)] = {};
@@ -25,7 +25,7 @@ struct start {
 };
 
 template <class Sum>
-start<Sum> without_init() {
+initial_value<Sum> without_init() {
   return {};
 }
 
@@ -35,7 +35,7 @@ auto inclusive_from(const Init& init) {
   if constexpr (std::is_arithmetic_v<Sum> && std::is_arithmetic_v<Init> && !std::is_same_v<Sum, Init>) {
     return scan::inclusive_from<Sum>(static_cast<Sum>(init));  // so that all numbers share one kernel
   } else {
-    start<Sum, Init> seed;
+    initial_value<Sum, Init> seed;
     seed.has_init = true;
     std::memcpy(seed.init_bytes, static_cast<const void*>(std::addressof(init)), sizeof(Init));
     return seed;
@@ -43,8 +43,8 @@ auto inclusive_from(const Init& init) {
 }
 
 template <class Sum>
-start<Sum> exclusive_from(const Sum& init) {
-  start<Sum> seed = scan::inclusive_from<Sum>(init);
+initial_value<Sum> exclusive_from(const Sum& init) {
+  initial_value<Sum> seed = scan::inclusive_from<Sum>(init);
   seed.exclusive = true;
   return seed;
 }
@@ -57,13 +57,18 @@ struct items_with_init {
 
   In in;
   Op op;
-  start<Sum, Init> seed;
+  initial_value<Sum, Init> seed;
 
   PPRIM_DEVICE Sum operator[](std::ptrdiff_t position) {
     const auto item = static_cast<Sum>(detail::read(in, position));
     return position == 0 ? scan::add<Sum>(op, seed.init(), item) : item;
   }
 };
+
+template <class In>
+inline constexpr bool reads_init_v = false;
+template <class... Types>
+inline constexpr bool reads_init_v<items_with_init<Types...>> = true;
 
 }  // namespace scan
 PPRIM_END_DETAIL

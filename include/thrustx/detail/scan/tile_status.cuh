@@ -1,0 +1,164 @@
+// The tile status, where blocks post the carries of their tiles, and the look-back that joins them.
+//
+// Unlike a decoupled look-back, no block builds on another's prefix: each reads every tile's own carry once,
+// and joins them in fixed groups. So the order of additions never depends on timing, and no chain of waits
+// forms.
+#pragma once
+
+#include <thrustx/detail/call/scratch_plan.hpp>
+#include <thrustx/detail/gpu/claims.cuh>
+#include <thrustx/detail/gpu/iterators.cuh>
+#include <thrustx/detail/scan/carry.cuh>
+#include <thrustx/detail/scan/tuning.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace scan {
+
+/// A word holds the call's epoch, the carry's state and 32 bits of its sum or count, so it needs no clearing,
+/// and no fence of its own. A wide sum lies in scratch, behind one such word.
+template <class Carry>
+class tile_status {
+  using sum_type = typename Carry::sum_type;
+  static constexpr bool has_sum = !std::is_same_v<sum_type, no_sum>;
+  static constexpr bool is_wide = sizeof(sum_type) > tuning::largest_register_item_bytes;
+  static constexpr int sum_words = has_sum && !is_wide ? words_of<sum_type>::count : 0;
+  static constexpr int words_per_tile = max(sum_words + (Carry::counts ? 1 : 0), 1);
+
+ public:
+  /// The words of one tile, as they were last seen.
+  struct entry {
+    u64 word[words_per_tile];
+  };
+
+  tile_status() = default;
+
+  /// With `orders_loads`, what a block loaded before a post comes before the stores of whoever awaited it.
+  tile_status(scratch_plan& scratch, std::size_t tiles, std::size_t claimed_tiles, bool orders_loads)
+      : claims_(scratch.take_tagged_words(round_up(claimed_tiles, tuning::tiles_per_group))),
+        words_(scratch.take_tagged_words(round_up(tiles, tuning::tiles_per_group) * words_per_tile)),
+        wide_sums_(scratch.take<sum_type>(is_wide ? tiles : 0)),
+        epoch_(scratch.epoch()),
+        orders_loads_(orders_loads) {}
+
+  /// For one thread, after a block barrier.
+  PPRIM_DEVICE void post(u32 tile, const Carry& total) const {
+    PPRIM_ASSERT(words_ != nullptr);
+    u32 payload[words_per_tile] = {};
+    if constexpr (is_wide) {
+      memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(sum_type));
+    } else if constexpr (has_sum) {
+      memcpy(payload, static_cast<const void*>(&total.sum), sizeof(sum_type));
+    }
+    if constexpr (Carry::counts) payload[sum_words] = static_cast<u32>(total.count);
+    if (is_wide || orders_loads_) hw::fence();
+    const u64 tag = u64{epoch_ << Carry::state_bits | total.state} << 32;
+    PPRIM_UNROLL()
+    for (int i = 0; i < words_per_tile; ++i) hw::post(word_at(tile, i), tag | payload[i]);
+  }
+
+  [[nodiscard]] PPRIM_DEVICE claims tiles() const {
+    return {claims_, u64{epoch_} << (32 + Carry::state_bits)};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE entry look(u32 tile) const {
+    entry seen;
+    PPRIM_UNROLL()
+    for (int i = 0; i < words_per_tile; ++i) seen.word[i] = hw::peek(word_at(tile, i));
+    return seen;
+  }
+
+  [[nodiscard]] PPRIM_DEVICE bool is_posted(const entry& seen) const {
+    bool posted = true;
+    PPRIM_UNROLL()
+    for (const u64 word : seen.word) posted &= word >> (32 + Carry::state_bits) == epoch_;
+    return posted;
+  }
+
+  /// The tile's carry. If it was not yet in `seen`, this waits for it.
+  [[nodiscard]] PPRIM_DEVICE Carry await(u32 tile, entry seen) const {
+    while (!is_posted(seen)) {
+      hw::spin();
+      seen = look(tile);
+    }
+    if (is_wide || orders_loads_) hw::acquire_fence();
+    u32 payload[words_per_tile];
+    PPRIM_UNROLL()
+    for (int i = 0; i < words_per_tile; ++i) payload[i] = static_cast<u32>(seen.word[i]);
+    Carry total;
+    total.state =
+        Carry::may_cut ? static_cast<u32>(seen.word[0] >> 32) & low_bits(Carry::state_bits) : Carry::filled;
+    if constexpr (is_wide) {
+      memcpy(static_cast<void*>(&total.sum), static_cast<const void*>(wide_sums_ + tile), sizeof(sum_type));
+    } else if constexpr (has_sum) {
+      memcpy(static_cast<void*>(&total.sum), payload, sizeof(sum_type));
+    }
+    if constexpr (Carry::counts) total.count = payload[sum_words];
+    return total;
+  }
+
+ private:
+  // A group's first words lie together, then its second ones, so that a warp reads whole lines.
+  [[nodiscard]] PPRIM_DEVICE u64* word_at(u32 tile, int word) const {
+    constexpr u32 group = tuning::tiles_per_group;
+    return words_ + (std::size_t{tile / group} * words_per_tile + word) * group + tile % group;
+  }
+
+  u64* claims_ = nullptr;
+  u64* words_ = nullptr;
+  sum_type* wide_sums_ = nullptr;
+  u32 epoch_ = 0;
+  bool orders_loads_ = false;
+};
+
+/// One block's progress through the tile status. All its threads hold the same.
+template <class Carry, int Warps>
+class look_back {
+  // Two groups for each warp let one round trip cover the tiles that all other blocks drew meanwhile.
+  static constexpr int groups_per_warp =
+      sizeof(typename Carry::sum_type) <= tuning::largest_register_item_bytes ? 2 : 1;
+
+ public:
+  static constexpr int groups_per_round = Warps * groups_per_warp;
+  static_assert(groups_per_round <= warp_size);
+
+  /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
+  /// for `groups_per_round` carries; a block barrier must lie between two calls.
+  template <class Op>
+  PPRIM_DEVICE Carry before(u32 tile, const tile_status<Carry>& status, Op& op, Carry* groups) {
+    PPRIM_ASSERT(tile >= joined_tiles_);
+    for (;;) {
+      typename tile_status<Carry>::entry seen[groups_per_warp] = {};
+      PPRIM_UNROLL()
+      for (int turn = 0; turn < groups_per_warp; ++turn) {
+        if (tile_of(turn) < tile) seen[turn] = status.look(tile_of(turn));
+      }
+      PPRIM_UNROLL()
+      for (int turn = 0; turn < groups_per_warp; ++turn) {
+        if (tile_of(turn) - lane_index() >= tile) break;
+        Carry mine;
+        if (tile_of(turn) < tile) mine = status.await(tile_of(turn), seen[turn]);
+        mine = scan::join_lanes(op, mine);
+        if (lane_index() == warp_size - 1) detail::construct(groups + turn * Warps + warp_index(), mine);
+      }
+      hw::sync_block();
+      const int whole =
+          static_cast<int>(min<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
+      joined_ = scan::join_all<groups_per_round>(op, joined_, groups, whole);
+      joined_tiles_ += whole * tuning::tiles_per_group;
+      if (joined_tiles_ == tile) return joined_;
+      if (whole < groups_per_round) return scan::join(op, joined_, groups[whole]);
+      hw::sync_block();
+    }
+  }
+
+ private:
+  [[nodiscard]] PPRIM_DEVICE u32 tile_of(int turn) const {
+    return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
+  }
+
+  Carry joined_;
+  u32 joined_tiles_ = 0;  // whole groups only
+};
+
+}  // namespace scan
+PPRIM_END_DETAIL

@@ -1,0 +1,122 @@
+// Searches for many needles: any order and number of them, and any haystack.
+#include "items.hpp"
+
+#include <support/card_test.hpp>
+
+#include <thrustx/pprim.cuh>
+
+#include <thrust/binary_search.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <algorithm>
+
+namespace support {
+namespace {
+
+PPRIM_CARD_SUITE(searches);
+
+using search_branch = pprim::detail::search::branch;
+
+std::vector<u32> sorted(std::vector<u32> items) {
+  std::sort(items.begin(), items.end());
+  return items;
+}
+
+template <class Item, class... Less>
+void check_searches(const std::vector<Item>& items, const std::vector<u32>& needles, Less... less) {
+  SCOPED_TRACE(testing::Message() << needles.size() << " needles in " << items.size() << " items");
+  std::vector<u32> lower;
+  std::vector<u32> upper;
+  std::vector<u32> present;
+  for (const u32 needle : needles) {
+    lower.push_back(
+        static_cast<u32>(std::lower_bound(items.begin(), items.end(), needle, less...) - items.begin()));
+    upper.push_back(
+        static_cast<u32>(std::upper_bound(items.begin(), items.end(), needle, less...) - items.begin()));
+    present.push_back(lower.back() != upper.back() ? 1 : 0);
+  }
+  const device_array<Item> in(items);
+  const device_array<u32> wanted(needles);
+  const device_array<u32> out(needles.size());
+  EXPECT_EQ(thrust::lower_bound(pprim::par, in.begin(), in.end(), wanted.begin(), wanted.end(), out.begin(),
+                                less...),
+            out.end());
+  EXPECT_TRUE(holds(out, lower));
+  EXPECT_EQ(thrust::binary_search(pprim::par, in.begin(), in.end(), wanted.begin(), wanted.end(), out.begin(),
+                                  less...),
+            out.end());
+  EXPECT_TRUE(holds(out, present));
+  EXPECT_EQ(thrust::upper_bound(pprim::par, in.begin(), in.end(), wanted.begin(), wanted.end(),
+                                wanted.begin(), less...),
+            wanted.end());
+  EXPECT_TRUE(holds(wanted, upper)) << "in place";
+}
+
+const std::size_t many_items = sized(60'000, 3'000'000);
+
+TEST_P(searches, are_right_at_every_size) {
+  for (const std::size_t items : {0, 1, 2, 100, 4096, 4097, 7000, 7001, 20'000}) {
+    for (const std::size_t needles : {0, 1, 255, 1025, 7000}) {
+      std::vector<u32> haystack = sorted(random_below<u32>(items, items + 1, items));
+      for (u32& item : haystack) item += 2;  // so that some needles lie before it, as some lie after
+      const std::vector<u32> wanted = random_below<u32>(needles, items + 5, needles);
+      check_searches(haystack, items % 2 == 0 ? sorted(wanted) : wanted);
+    }
+  }
+  expect_no_fallback();
+}
+
+TEST_P(searches, of_sorted_needles_stay_in_shared_memory) {
+  const std::vector<u32> items = sorted(random_below<u32>(many_items, many_items, 1));
+  std::vector<u32> needles = sorted(random_below<u32>(many_items / 4, many_items, 2));
+  check_searches(items, needles);
+  std::reverse(needles.begin(), needles.end());
+  check_searches(items, needles);
+  expect_ran<search_branch::window_of_span>();
+  expect_not_ran<search_branch::window_of_samples, search_branch::beyond_window>();
+}
+
+TEST_P(searches, find_strays_among_sorted_needles) {
+  std::vector<u32> needles = sorted(random_below<u32>(many_items, many_items, 3));
+  random_words random(4);
+  for (std::size_t i = 0; i < needles.size(); i += 1 + random.below(20))
+    needles[i] = static_cast<u32>(random.below(many_items));
+  check_searches(sorted(random_below<u32>(many_items, many_items, 5)), needles);
+  expect_ran<search_branch::window_of_span, search_branch::window_of_samples, search_branch::beyond_window>();
+}
+
+TEST_P(searches, take_long_runs_of_equal_items) {
+  check_searches(sorted(random_below<u32>(many_items, 5, 6)),
+                 sorted(random_below<u32>(many_items / 8, 7, 7)));
+}
+
+/// Descending, and only between an item and a needle.
+struct by_first_word {
+  using item = record<u32, 10>;
+
+  __host__ __device__ bool operator()(const item& left, u32 right) const { return left.words[0] > right; }
+  __host__ __device__ bool operator()(u32 left, const item& right) const { return left > right.words[0]; }
+};
+
+TEST_P(searches, take_large_items_and_a_comparator_of_two_types) {
+  std::vector<by_first_word::item> items(3000);
+  for (std::size_t i = 0; i < items.size(); ++i)
+    items[i].words[0] = static_cast<u32>((items.size() - i) / 3 * 2);
+  check_searches(items, random_below<u32>(5000, 2100, 8), by_first_word{});
+}
+
+TEST_P(searches, take_counting_needles_and_can_be_captured) {
+  const device_array<u32> rows(std::vector<u32>{0, 0, 2, 2, 2, 3});
+  const device_array<u64> starts(5);
+  const thrust::counting_iterator<u32> first(0);
+  const graph search(test_stream(), [&] {
+    thrust::lower_bound(pprim::par_nosync.on(test_stream().get()), rows.begin(), rows.end(), first, first + 5,
+                        starts.begin());
+  });
+  search.replay(test_stream());
+  test_stream().wait();
+  EXPECT_TRUE(holds(starts, {0, 2, 2, 5, 6}));
+}
+
+}  // namespace
+}  // namespace support
