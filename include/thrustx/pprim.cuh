@@ -1,6 +1,7 @@
 // All of pprim: a Thrust execution policy with its own scans and sorts, on cached memory.
 #pragma once
 
+#include <thrustx/buffer.cuh>
 #include <thrustx/order.cuh>
 #include <thrustx/policy.cuh>
 #include <thrustx/pool.hpp>

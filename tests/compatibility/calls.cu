@@ -5,6 +5,10 @@
 
 #include <thrust/reduce.h>
 
+#if THRUST_VERSION >= 300200
+#include <cuda/buffer>
+#endif
+
 #include <algorithm>
 #include <memory>
 #include <numeric>
@@ -69,6 +73,21 @@ void check_calls(unsigned n) {
   require_items(value_memory.get(), order, "sort_by_key");
 }
 
+void check_arrays() {
+  const pprim::vector<unsigned> ones(1000, 1);
+  pprim::buffer<unsigned> sums(ones.size(), nullptr);
+  maybe_wrapped::inclusive_scan(pprim::par, ones.begin(), ones.end(), sums.begin());
+  require_items(sums.data() + 999, {1000}, "a scan of arrays");
+#if THRUST_VERSION >= 300200
+  const std::size_t before = pprim::default_pool().stats().in_use;
+  const cuda::device_buffer<char> other(cuda::stream_ref(cudaStreamLegacy), pprim::default_pool(), 512,
+                                        cuda::no_init);
+  require(pprim::default_pool().stats().in_use == before + 512, "cuda::buffer does not use the pool");
+#elif defined(LIBCUDACXX_ENABLE_EXPERIMENTAL_MEMORY_RESOURCE)
+  static_assert(cuda::mr::async_resource_with<pprim::pool, cuda::mr::device_accessible>);
+#endif
+}
+
 /// A wrapped Thrust has a `system_error` of its own. A wait on a stream that is captured is an error.
 void check_error_type() {
   const auto data = to_device(items(100));
@@ -104,6 +123,7 @@ void check_default_stream() {
 
 const void* CALLS() {
   for (const unsigned n : {1000U, 5000U, 100'000U, 3'000'000U}) check_calls(n);
+  check_arrays();
   check_error_type();
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
   check_default_stream();

@@ -60,9 +60,9 @@ TEST_F(devices, each_has_its_own_default_pool) {
   check(cudaSetDevice(1));
   EXPECT_EQ(&pprim::default_pool(), &pprim::default_pool(1));
   EXPECT_EQ(pprim::default_pool().device(), 1);
-  probe(pprim::par, shared_need);
+  probe(pprim::par, common_need);
   EXPECT_EQ(pprim::default_pool(0).stats().held, 0U);
-  EXPECT_GE(pprim::default_pool(1).stats().held, shared_need.bytes);
+  EXPECT_GE(pprim::default_pool(1).stats().held, common_need.bytes);
 }
 
 TEST_F(devices, a_pool_can_be_managed_from_another_device) {
@@ -72,13 +72,25 @@ TEST_F(devices, a_pool_can_be_managed_from_another_device) {
     memory.reserve(mebibyte);
     check(cudaSetDevice(1));
     const support::stream stream;
-    probe(pprim::par_nosync(memory).on(stream.get()), spare_need);
+    probe(pprim::par_nosync(memory).on(stream.get()), small_need);
     check(cudaSetDevice(0));
     memory.trim();
   }
   EXPECT_EQ(finished_probes(), 1);
   EXPECT_EQ(current_device().ordinal, 0);
   EXPECT_EQ(simulator::resources().driver_bytes, before.driver_bytes);
+}
+
+TEST_F(devices, managing_a_pool_starts_no_context_on_the_current_device) {
+  ASSERT_FALSE(pprim::detail::has_primary_context(0));
+  std::thread([] {
+    pprim::pool memory(1);
+    memory.reserve(mebibyte);
+    EXPECT_GE(memory.stats().held, mebibyte);
+    memory.trim();
+    EXPECT_EQ(pprim::detail::current_ordinal(), 0);
+  }).join();
+  EXPECT_FALSE(pprim::detail::has_primary_context(0));
 }
 
 TEST_F(devices, the_wrong_device_is_an_error) {
@@ -112,7 +124,7 @@ TEST_F(devices, calls_work_after_a_reset_which_leaks_nothing) {
 
 TEST_F(devices, trim_is_the_first_call_after_a_reset) {
   pprim::pool memory(0);
-  probe(pprim::par_nosync(memory), spare_need);
+  probe(pprim::par_nosync(memory), small_need);
   check(cudaDeviceReset());
   memory.trim();
   EXPECT_EQ(memory.stats().held, 0U);
@@ -120,9 +132,9 @@ TEST_F(devices, trim_is_the_first_call_after_a_reset) {
 
 TEST_F(devices, a_reset_recovers_from_a_crashed_kernel) {
   pprim::pool memory(0);
-  probe(pprim::par_nosync(memory), spare_need);
+  probe(pprim::par_nosync(memory), small_need);
   simulator::break_context(cudaErrorIllegalAddress);
-  const auto call = [&] { probe(pprim::par(memory), spare_need); };
+  const auto call = [&] { probe(pprim::par(memory), small_need); };
   EXPECT_TRUE(contains(message_of<thrust::system_error>(call), "cudaErrorIllegalAddress"));
   check(cudaDeviceReset());
   call();

@@ -84,21 +84,21 @@ void fail_each_call(const scenario& work, bool reports_all = true,
 
 TEST_F(failures, in_calls_that_wait) {
   fail_each_call([](pprim::pool& memory, cudaStream_t stream) {
-    probe(pprim::par(memory).on(stream), spare_need);
+    probe(pprim::par(memory).on(stream), small_need);
     probe(pprim::par(memory).on(stream), many_words_need);
   });
 }
 
 TEST_F(failures, in_calls_that_do_not_wait) {
   fail_each_call([](pprim::pool& memory, cudaStream_t stream) {
-    probe(pprim::par_nosync(memory).on(stream), shared_need);
+    probe(pprim::par_nosync(memory).on(stream), common_need);
   });
 }
 
 TEST_F(failures, in_the_functions_of_the_pool) {
   fail_each_call([](pprim::pool& memory, cudaStream_t stream) {
     memory.reserve(1000);
-    probe(pprim::par(memory).on(stream), spare_need);
+    probe(pprim::par(memory).on(stream), small_need);
     memory.set_limit(0);
     probe(pprim::par(memory).on(stream), block_need);
     memory.trim();
@@ -112,6 +112,17 @@ TEST_F(failures, around_a_temporary) {
     thrust::return_temporary_buffer(policy, buffer.first, buffer.second);
   };
   fail_each_call(work, false);  // returning one cannot throw
+}
+
+TEST_F(failures, around_arrays) {
+  const auto work = [](pprim::pool& memory, cudaStream_t stream) {
+    for (int round = 0; round < 2; ++round) const pprim::buffer<int> items(1000, stream, memory);
+    pprim::detail::pool_state& state = pprim::detail::pool_access::state(memory);
+    void* const data =
+        pprim::detail::with_thrust_errors([&] { return pprim::detail::take_array(state, 9000); });
+    pprim::detail::give_back_array(state, data, 9000);
+  };
+  fail_each_call(work, false);  // giving one back cannot throw
 }
 
 TEST_F(failures, in_a_sort_and_a_scan) {
@@ -150,7 +161,7 @@ TEST_F(failures, a_scan_or_sort_that_gets_no_memory_changes_no_data) {
 
 TEST_F(failures, the_destructor_of_a_pool_survives_a_runtime_that_has_shut_down) {
   std::optional<pprim::pool> memory(std::in_place, 0);
-  probe(pprim::par(*memory), spare_need);
+  probe(pprim::par(*memory), small_need);
   simulator::fail_calls_to("cudaGetDevice", cudaErrorCudartUnloading);
   memory.reset();
   EXPECT_EQ(simulator::stop_failing(), "cudaGetDevice");

@@ -93,6 +93,13 @@ lent probe(const pprim::detail::call_context& call, const scratch_need& need) {
 
 int finished_probes() { return finished; }
 
+void leave_free(std::size_t bytes) {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total));
+  simulator::limit_memory(total - free + bytes);
+}
+
 testing::AssertionResult contains(const std::string& text, const std::string& part) {
   if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
   return testing::AssertionFailure() << '"' << text << "\" lacks \"" << part << '"';

@@ -19,13 +19,13 @@ using support::check;
 
 inline constexpr std::size_t mebibyte = std::size_t{1} << 20;
 
-// One need for each way in which a pool serves it: from the stream's block alone, with the stream's spare
-// buffer, with the memory that all streams share, and with more tagged words than a block has.
+// One need for each way in which a pool serves it: from the stream's block alone, with the stream's own
+// scratch, with the memory that all streams have in common, and with more tagged words than a block has.
 inline constexpr scratch_need block_need{3, 100, 0};
-inline constexpr scratch_need spare_need{3, 0, 50'000};
-inline constexpr scratch_need shared_need{3, 100, 9 * mebibyte};
+inline constexpr scratch_need small_need{3, 0, 50'000};
+inline constexpr scratch_need common_need{3, 100, 9 * mebibyte};
 inline constexpr scratch_need many_words_need{3, pprim::detail::block_tagged_words + 1, 1000};
-inline constexpr scratch_need all_needs[] = {block_need, spare_need, shared_need, many_words_need};
+inline constexpr scratch_need all_needs[] = {block_need, small_need, common_need, many_words_need};
 
 /// Two fresh devices, on which work runs only when something waits for it. The test fails if it leaves an
 /// error pending, or if a probe found a lease that broke a promise.
@@ -65,6 +65,9 @@ std::string message_of(Work work) {
   ADD_FAILURE() << "nothing was thrown";
   return "";
 }
+
+/// Makes the device full but for so many bytes.
+void leave_free(std::size_t bytes);
 
 testing::AssertionResult contains(const std::string& text, const std::string& part);
 

@@ -135,7 +135,7 @@ TEST_F(policies, a_library_policy_gets_our_kernels_and_the_default_pool) {
   const library::on_stream policy(stream.get());
   expect_settings(policy, stream.get(), false);
   const support::device_array<int> data(std::vector<int>(100'000, 1));
-  probe(policy, spare_need);
+  probe(policy, small_need);
   simulator::clear_records();
   thrust::inclusive_scan(policy, data.begin(), data.end(), data.begin());
   thrust::return_temporary_buffer(policy, thrust::get_temporary_buffer<int>(policy, 9).first, 9);
@@ -148,9 +148,9 @@ TEST_F(policies, a_library_policy_gets_our_kernels_and_the_default_pool) {
 TEST_F(policies, a_library_policy_keeps_its_own_memory) {
   ledger book;
   const odd_allocator allocator{&book, nullptr};
-  probe(library::with_malloc(allocator), spare_need);
+  probe(library::with_malloc(allocator), small_need);
   probe(thrust::detail::execute_with_allocator<odd_allocator, pprim::execution_policy>(allocator),
-        spare_need);
+        small_need);
   EXPECT_EQ(book.allocations, 2);
   EXPECT_TRUE(book.lent.empty());
 }
@@ -174,7 +174,7 @@ TEST_F(policies, an_allocator_supplies_all_scratch_in_one_piece) {
   odd_allocator allocator{&book, stream.get()};
   const odd_allocator& constant = allocator;
   odd_resource resource(allocator);
-  for (const scratch_need& need : {spare_need, many_words_need}) {
+  for (const scratch_need& need : {small_need, many_words_need}) {
     probe(pprim::par(allocator).on(stream.get()), need);
     probe(pprim::par(constant).on(stream.get()), need);
     probe(pprim::par(odd_allocator(allocator)).on(stream.get()), need);
@@ -190,10 +190,10 @@ TEST_F(policies, an_allocator_gets_its_memory_back_after_the_wait_if_there_is_on
   const support::stream stream;
   ledger book;
   const odd_allocator allocator{&book, stream.get()};
-  probe(pprim::par(allocator).on(stream.get()), spare_need);
+  probe(pprim::par(allocator).on(stream.get()), small_need);
   EXPECT_EQ(book.probes_finished_at_return, 1);
   const simulator::stream_gate gate(stream.get());
-  probe(pprim::par_nosync(allocator).on(stream.get()), spare_need);
+  probe(pprim::par_nosync(allocator).on(stream.get()), small_need);
   EXPECT_TRUE(book.lent.empty());
 }
 
@@ -202,24 +202,24 @@ TEST_F(policies, an_allocator_gets_its_memory_back_after_a_failure) {
   const odd_allocator allocator{&book, nullptr};
   for (const char* call : {"cudaMemsetAsync", "cudaLaunchKernelExC", "cudaStreamSynchronize"}) {
     simulator::fail_calls_to(call, cudaErrorUnknown);
-    EXPECT_THROW(probe(pprim::par(allocator), spare_need), thrust::system_error) << call;
+    EXPECT_THROW(probe(pprim::par(allocator), small_need), thrust::system_error) << call;
     EXPECT_TRUE(book.lent.empty()) << call;
   }
 }
 
 TEST_F(policies, an_allocator_that_returns_null_is_a_lack_of_memory) {
-  EXPECT_THROW(probe(pprim::par(empty_allocator{}), spare_need), std::bad_alloc);
+  EXPECT_THROW(probe(pprim::par(empty_allocator{}), small_need), std::bad_alloc);
 }
 
 TEST_F(policies, stock_thrust_allocates_in_each_call) {
   const auto before = simulator::resources();
-  probe(thrust::cuda::par, spare_need);
+  probe(thrust::cuda::par, small_need);
   EXPECT_EQ(simulator::counts().driver_allocations, 1U);
   EXPECT_EQ(simulator::resources().driver_bytes, before.driver_bytes);
 }
 
 TEST_F(policies, a_workspace_of_the_stated_size_serves_at_any_alignment) {
-  for (const scratch_need& need : {block_need, spare_need, many_words_need}) {
+  for (const scratch_need& need : {block_need, small_need, many_words_need}) {
     for (const std::size_t offset : {0, 1, 128, 255}) {
       const std::size_t bytes = pprim::detail::workspace_bytes(need);
       const support::device_array<char> space(bytes, {offset});
@@ -231,12 +231,12 @@ TEST_F(policies, a_workspace_of_the_stated_size_serves_at_any_alignment) {
 }
 
 TEST_F(policies, a_workspace_that_is_too_small_says_what_would_do) {
-  const std::size_t bytes = pprim::detail::workspace_bytes(spare_need);
+  const std::size_t bytes = pprim::detail::workspace_bytes(small_need);
   const support::device_array<char> space(bytes, {1});
   simulator::clear_records();
   for (const pprim::workspace small :
        {pprim::workspace{space.begin(), bytes - 1}, {space.begin(), 7}, {nullptr, bytes}, {}}) {
-    const auto call = [&] { probe(pprim::par(small), spare_need); };
+    const auto call = [&] { probe(pprim::par(small), small_need); };
     EXPECT_TRUE(contains(message_of<std::bad_alloc>(call), " " + std::to_string(bytes) + " bytes"));
   }
   EXPECT_EQ(simulator::launches().size() + simulator::counts().memsets, 0U);
@@ -245,9 +245,9 @@ TEST_F(policies, a_workspace_that_is_too_small_says_what_would_do) {
 
 TEST_F(policies, a_graph_on_a_workspace_allocates_nothing) {
   const support::stream stream;
-  const support::device_array<char> space(pprim::detail::workspace_bytes(spare_need));
+  const support::device_array<char> space(pprim::detail::workspace_bytes(small_need));
   const auto policy = pprim::par_nosync(pprim::workspace{space.begin(), space.size()}).on(stream.get());
-  const support::graph graph(stream, [&] { probe(policy, spare_need); });
+  const support::graph graph(stream, [&] { probe(policy, small_need); });
   for (int replay = 0; replay < 2; ++replay) graph.replay(stream);
   stream.wait();
   EXPECT_EQ(finished_probes(), 2);

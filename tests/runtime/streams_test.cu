@@ -29,11 +29,11 @@ class streams : public runtime_test {
 TEST_F(streams, warm_streams_neither_wait_for_each_other_nor_share_memory) {
   const support::stream blocked;
   const support::stream running;
-  for (const auto* stream : {&blocked, &running}) probe(waiting_on(stream->get()), spare_need);
+  for (const auto* stream : {&blocked, &running}) probe(waiting_on(stream->get()), small_need);
   simulator::clear_records();
   const simulator::stream_gate gate(blocked.get());
-  const lent held_back = probe(queued_on(blocked.get()), spare_need);
-  const lent done = probe(waiting_on(running.get()), spare_need);
+  const lent held_back = probe(queued_on(blocked.get()), small_need);
+  const lent done = probe(waiting_on(running.get()), small_need);
   EXPECT_NE(held_back.counters, done.counters);
   EXPECT_NE(held_back.bytes, done.bytes);
   EXPECT_EQ(finished_probes(), 3);
@@ -43,11 +43,11 @@ TEST_F(streams, warm_streams_neither_wait_for_each_other_nor_share_memory) {
 TEST_F(streams, large_calls_share_memory_without_waiting_for_each_other) {
   const support::stream blocked;
   const support::stream running;
-  for (const auto* stream : {&blocked, &running}) probe(waiting_on(stream->get()), shared_need);
-  EXPECT_LT(memory().stats().held, 2 * shared_need.bytes);
+  for (const auto* stream : {&blocked, &running}) probe(waiting_on(stream->get()), common_need);
+  EXPECT_LT(memory().stats().held, 2 * common_need.bytes);
   const simulator::stream_gate gate(blocked.get());
-  probe(queued_on(blocked.get()), shared_need);
-  probe(waiting_on(running.get()), shared_need);
+  probe(queued_on(blocked.get()), common_need);
+  probe(waiting_on(running.get()), common_need);
   EXPECT_EQ(finished_probes(), 3);
 }
 
@@ -64,11 +64,11 @@ TEST_F(streams, a_reused_handle_does_not_inherit_a_busy_block) {
 TEST_F(streams, a_new_stream_takes_over_the_block_of_an_idle_one_only) {
   const support::stream blocked;
   const simulator::stream_gate gate(blocked.get());
-  const lent busy = probe(queued_on(blocked.get()), spare_need);
+  const lent busy = probe(queued_on(blocked.get()), small_need);
   std::set<const void*> blocks;
   for (std::size_t i = 0; i < 3 * table_size; ++i) {
     const support::stream stream;
-    const lent next = probe(queued_on(stream.get()), spare_need);
+    const lent next = probe(queued_on(stream.get()), small_need);
     stream.wait();
     EXPECT_NE(next.bytes, busy.bytes);
     blocks.insert(next.counters);
@@ -184,9 +184,9 @@ TEST_F(streams, a_first_call_can_be_captured_and_replays_beside_plain_calls) {
 
 TEST_F(streams, a_graph_does_not_hold_the_block_of_a_warm_stream) {
   const support::stream stream;
-  const lent plain = probe(waiting_on(stream.get()), spare_need);
+  const lent plain = probe(waiting_on(stream.get()), small_need);
   lent captured{};
-  const support::graph graph(stream, [&] { captured = probe(queued_on(stream.get()), spare_need); });
+  const support::graph graph(stream, [&] { captured = probe(queued_on(stream.get()), small_need); });
   EXPECT_NE(captured.counters, plain.counters);
   EXPECT_NE(captured.bytes, plain.bytes);
   memory().trim();

@@ -101,7 +101,11 @@ resource_counts resources() {
   found.allocations = state.allocations.size();
   for (const auto& [pointer, each] : state.allocations) found.allocated_bytes += each.memory->size();
   for (const device_state& device : state.devices) found.driver_bytes += device.driver_bytes;
-  for (const auto& [handle, pool] : state.pools) found.memory_pools += pool->is_default ? 0 : 1;
+  for (const auto& [handle, pool] : state.pools) {
+    if (pool->is_default) continue;
+    ++found.memory_pools;
+    found.pool_capacity += pool->capacity;
+  }
   for (const auto& [key, stream] : state.streams) {
     found.streams += key.handle == cudaStreamLegacy || key.handle == cudaStreamPerThread ? 0 : 1;
   }

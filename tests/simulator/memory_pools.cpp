@@ -11,11 +11,15 @@
 namespace simulator {
 namespace {
 
-constexpr std::size_t granule = std::size_t{2} << 20;
+std::size_t granule_of(const pool_state& pool) {
+  return the_runtime().devices[pool.device].model.pool_granule;
+}
 
-std::size_t whole_granules(std::size_t bytes) { return (bytes + granule - 1) / granule * granule; }
+std::size_t whole_granules(const pool_state& pool, std::size_t bytes) {
+  return (bytes + granule_of(pool) - 1) / granule_of(pool) * granule_of(pool);
+}
 
-cudaMemPool_t create_pool(int device, bool is_default) {
+cudaMemPool_t create_pool(int device, bool is_default, std::size_t max_size = 0) {
   runtime& state = the_runtime();
   // A destroyed pool lives until its memory is released, and then gives all back.
   const std::shared_ptr<pool_state> pool(new pool_state, [&state](pool_state* dead) {
@@ -24,6 +28,7 @@ cudaMemPool_t create_pool(int device, bool is_default) {
   });
   pool->device = device;
   pool->is_default = is_default;
+  pool->capacity = max_size != 0 ? max_size : state.devices[device].model.memory_bytes;
   return state.pools.emplace(make_handle<cudaMemPool_t>(new_id()), pool).first->first;
 }
 
@@ -47,13 +52,15 @@ std::size_t busy_bytes(const pool_state& pool, std::uint64_t stream) {
 }
 
 void trim(pool_state& pool, std::size_t keep) {
-  const std::size_t kept = whole_granules(std::max(std::min(keep, pool.reserved), busy_bytes(pool, 0)));
+  const std::size_t kept = std::min(
+      pool.reserved, whole_granules(pool, std::max(std::min(keep, pool.reserved), busy_bytes(pool, 0))));
   the_runtime().devices[pool.device].driver_bytes -= pool.reserved - kept;
   pool.reserved = kept;
 }
 
 bool take_from_pool(pool_state& pool, std::size_t bytes, std::uint64_t stream) {
-  const std::size_t needed = whole_granules(busy_bytes(pool, stream) + bytes);
+  const std::size_t needed = whole_granules(pool, busy_bytes(pool, stream) + bytes);
+  if (needed > pool.capacity) return false;
   if (needed > pool.reserved) {
     if (!take_from_driver(pool.device, needed - pool.reserved)) return false;
     pool.reserved = needed;
@@ -117,7 +124,9 @@ std::function<void()> queue_release(const allocation& released, std::uint64_t st
 void release_to_pool_now(const allocation& released) { released.pool->used -= released.memory->size(); }
 
 void trim_pools_to_thresholds() {
-  for (const auto& [handle, pool] : the_runtime().pools) trim(*pool, pool->release_threshold);
+  // The driver rounds a threshold down, and the size of a trim up.
+  for (const auto& [handle, pool] : the_runtime().pools)
+    trim(*pool, pool->release_threshold / granule_of(*pool) * granule_of(*pool));
 }
 
 extern "C" {
@@ -131,7 +140,7 @@ cudaError_t cudaMemPoolCreate(cudaMemPool_t* handle, const cudaMemPoolProps* pro
       return cudaErrorInvalidValue;
     }
     if (!state.devices[device].model.has_memory_pools) return cudaErrorNotSupported;
-    *handle = create_pool(device, false);
+    *handle = create_pool(device, false, properties->maxSize);
     return cudaSuccess;
   });
 }

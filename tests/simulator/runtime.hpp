@@ -57,6 +57,7 @@ struct pool_state {
   int device = 0;
   bool is_default = false;
   std::uint64_t release_threshold = 0;
+  std::size_t capacity = 0;
   std::size_t reserved = 0;
   std::size_t used = 0;
   /// Released by the host, but not yet in stream order: only that stream can have these bytes again.

@@ -1,4 +1,5 @@
 // A function that needs well over 128 registers, and is compiled apart from its callers.
+#include <cuda_runtime.h>
 
 __device__ double hungry_join(double a, double b) {
   constexpr int terms = 80;

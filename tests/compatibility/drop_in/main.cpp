@@ -1,8 +1,13 @@
-// A file of the host compiler's makes policies, holds one, and passes them on.
+// A file of the host compiler's makes policies and arrays, holds a policy, and passes them on.
 #include "solver.hpp"
 
-int main() {  // NOLINT(bugprone-exception-escape): it is only linked
+int main() try {
   pprim::pool memory(0);
-  const solver data{pprim::par_nosync(memory).on(cudaStreamPerThread), nullptr, nullptr, 0};
+  pprim::buffer<double> items(100, cudaStreamPerThread, memory);
+  pprim::buffer<unsigned> numbers(100, cudaStreamPerThread, memory);
+  const solver data{pprim::par_nosync(memory).on(cudaStreamPerThread), items.data(), numbers.data(),
+                    items.size()};
   call_everything(pprim::par, data);
+} catch (...) {
+  return 1;
 }

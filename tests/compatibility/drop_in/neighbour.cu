@@ -1,4 +1,6 @@
 // A user's kernel with static and dynamic shared memory, alone or in one file with a kernel of pprim's.
+#include <cuda_runtime.h>
+
 #ifdef BESIDE_PPRIM
 #include <thrustx/detail/gpu/hardware.cuh>
 

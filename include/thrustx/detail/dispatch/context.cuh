@@ -33,7 +33,7 @@ call_context context_of(const THRUST_NS_QUALIFIER::cuda_cub::execution_policy<De
   namespace cuda_cub = THRUST_NS_QUALIFIER::cuda_cub;
   // Thrust's hooks take even a const policy as a mutable one.
   auto& policy = const_cast<Derived&>(static_cast<const Derived&>(base));
-  call_context call{dispatch::explicit_stream(cuda_cub::stream(policy)),
+  call_context call{detail::explicit_stream(cuda_cub::stream(policy)),
                     cuda_cub::must_perform_optional_synchronization(policy), current_device()};
   if constexpr (dispatch::uses_pool_v<Derived>) {
     call.pool = dispatch::checked_pool_of(policy, call.device);

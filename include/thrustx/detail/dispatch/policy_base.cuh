@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/host_or_device.cuh>
+#include <thrustx/detail/gpu/default_stream.hpp>
 #include <thrustx/detail/memory/call_context.hpp>
 
 #include <thrust/system/cuda/execution_policy.h>
@@ -34,11 +35,6 @@ template <class Stream>
 using if_stream_ref = std::enable_if_t<!std::is_convertible_v<Stream, cudaStream_t> &&
                                        std::is_same_v<decltype(std::declval<Stream>().get()), cudaStream_t>>;
 
-/// The null stream means what the caller's compiler flags say, and shared code does not know them.
-PPRIM_HOST_DEVICE cudaStream_t explicit_stream(cudaStream_t stream) {
-  return stream != nullptr ? stream : th::cuda_cub::default_stream();
-}
-
 /// A policy that carries a stream and the choice to wait.
 template <class Derived>
 class stream_policy : public policy_base<Derived> {
@@ -61,7 +57,7 @@ class stream_policy : public policy_base<Derived> {
   friend class detail::pool_policy;
 
   friend PPRIM_HOST_DEVICE cudaStream_t get_stream(const stream_policy& policy) {
-    return explicit_stream(policy.stream_);
+    return detail::explicit_stream(policy.stream_);
   }
   friend PPRIM_HOST_DEVICE bool must_perform_optional_stream_synchronization(const stream_policy& policy) {
     return policy.waits_;

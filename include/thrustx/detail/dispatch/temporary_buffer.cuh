@@ -16,12 +16,6 @@ namespace dispatch {
 template <class Policy>
 inline constexpr bool owns_temporaries_v = uses_pool_v<Policy> || std::is_same_v<Policy, workspace_policy>;
 
-template <class T>
-PPRIM_HOST_DEVICE std::size_t bytes_of(std::ptrdiff_t count) {
-  const auto items = static_cast<std::size_t>(count);
-  return items < impossible_bytes / sizeof(T) ? items * sizeof(T) : impossible_bytes;
-}
-
 template <class Policy>
 void* take_temporary(Policy& policy, std::size_t bytes) {
   if constexpr (uses_pool_v<Policy>) {
@@ -51,8 +45,9 @@ PPRIM_HOST_DEVICE th::pair<T*, std::ptrdiff_t> get_temporary_buffer(policy_base<
                                                                     std::ptrdiff_t count) {
   void* data = nullptr;
   if (count > 0) {
-    PPRIM_HOST_OR_DEVICE((data = take_temporary(static_cast<Derived&>(policy), bytes_of<T>(count))),
-                         (data = std::malloc(bytes_of<T>(count))));
+    const std::size_t bytes = array_bytes<T>(static_cast<std::size_t>(count));
+    PPRIM_HOST_OR_DEVICE((data = take_temporary(static_cast<Derived&>(policy), bytes)),
+                         (data = std::malloc(bytes)));
   }
   return {static_cast<T*>(data), data != nullptr ? count : 0};
 }
@@ -63,7 +58,8 @@ PPRIM_HOST_DEVICE void return_temporary_buffer(policy_base<Derived>& policy, Poi
                                                std::ptrdiff_t count) noexcept {
   auto* data = th::raw_pointer_cast(pointer);
   if (data == nullptr) return;
-  const std::size_t bytes = bytes_of<std::remove_pointer_t<decltype(data)>>(count);
+  const std::size_t bytes =
+      array_bytes<std::remove_pointer_t<decltype(data)>>(static_cast<std::size_t>(count));
   PPRIM_HOST_OR_DEVICE((give_back_temporary(static_cast<Derived&>(policy), data, bytes)), (std::free(data)));
 }
 

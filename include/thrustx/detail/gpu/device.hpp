@@ -70,6 +70,14 @@ Function* driver_function(const char* name) {
   return reinterpret_cast<Function*>(address);
 }
 
+/// Unlike `cudaMemGetInfo`, it needs no context.
+inline std::size_t device_memory_bytes(int ordinal) {
+  static auto* const get_bytes = driver_function<int(std::size_t*, int)>("cuDeviceTotalMem");
+  std::size_t bytes = 0;
+  require(static_cast<cudaError_t>(get_bytes(&bytes, ordinal)), "pprim: reading a device's memory size");
+  return bytes;
+}
+
 /// Makes a device's primary context current while it lives. Going back by `cudaSetDevice` would start a
 /// context for a thread that had none, and replace one that the caller had made.
 class primary_context_scope {

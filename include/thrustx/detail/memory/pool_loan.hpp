@@ -1,7 +1,7 @@
 // Memory that one call, or one temporary of Thrust's, has from a pool.
 #pragma once
 
-#include <thrustx/detail/memory/pool_state.hpp>
+#include <thrustx/detail/memory/default_pools.hpp>
 #include <thrustx/detail/memory/thread_end.hpp>
 
 #include <mutex>
@@ -16,17 +16,14 @@ inline cudaError_t wait_for(cudaStream_t stream) noexcept {
   return cudaStreamSynchronize(stream);
 }
 
-/// The steps are `open`, then `take_block` and `take_bytes` as needed, then `close`, even after an exception.
-/// From `open` on, the loan shuts out other threads that use the same stream and pool.
+/// The steps are `open`, then `take_status_block` and `take_bytes` as needed, then `close`, even after an
+/// exception. From `open` on, the loan shuts out other threads that use the same stream and pool.
 class pool_loan {
  public:
   void open(pool_state& pool, cudaStream_t stream, const cuda_context& context) {
-    // This comes first, since asking for the id of a stream breaks its capture.
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    require(cudaStreamIsCapturing(stream, &capture), "pprim: asking whether the stream is captured");
+    captured_ = is_captured(stream);
     pool_ = &pool;
     stream_ = stream;
-    captured_ = capture != cudaStreamCaptureStatusNone;
     if (captured_ || !pool.is_stream_ordered()) return;
     record_ = &pool.enter(stream, context);
     lock_ = std::unique_lock<std::mutex>(record_->mutex);
@@ -38,17 +35,19 @@ class pool_loan {
     }
   }
 
-  /// The stream's block, with zeroed counters and a fresh `epoch()`. Null if the stream cannot have one.
-  std::byte* take_block() {
-    if (record_ == nullptr || !pool_->provide_block(*record_, stream_)) return nullptr;
+  /// The stream's status block, with zeroed counters and a fresh `epoch()`. Null if the stream cannot have
+  /// one.
+  std::byte* take_status_block() {
+    if (record_ == nullptr || !pool_->provide_status_block(*record_, stream_)) return nullptr;
     if (record_->epoch == last_epoch) {
-      require(cudaMemsetAsync(record_->block, 0, block_bytes, stream_), "pprim: clearing scratch memory");
+      require(cudaMemsetAsync(record_->status_block, 0, block_bytes, stream_),
+              "pprim: clearing scratch memory");
       record_->epoch = 0;
     }
     ++record_->epoch;
     has_block_ = true;
     count(block_bytes);
-    return static_cast<std::byte*>(record_->block);
+    return static_cast<std::byte*>(record_->status_block);
   }
 
   u32 epoch() const { return record_->epoch; }
@@ -61,29 +60,37 @@ class pool_loan {
   /// Dirty and aligned. At most once for a loan.
   std::byte* take_bytes(std::size_t bytes) {
     if (captured_) {
-      const relaxed_capture relaxed;
-      // The graph owns this memory, since it may replay beside any other work.
-      void* data = nullptr;
-      const cudaError_t status = cudaMallocAsync(&data, bytes, stream_);
-      if (lacked_memory(status)) {
-        throw_out_of_device_memory(bytes, pool_->ordinal());
-      }
-      require(status, "pprim: allocating in a graph");
-      allocated_ = data;
-      return static_cast<std::byte*>(data);
+      allocated_ = allocate_in_graph(bytes, stream_, pool_->ordinal());
+      return static_cast<std::byte*>(allocated_);
     }
     if (record_ == nullptr) {
       allocated_ = pool_->allocate_unpooled(bytes);
-    } else if (pool_->provide_spare(*record_, bytes, stream_)) {
-      record_->spare_lent = has_spare_ = true;
+    } else if (pool_->provide_scratch(*record_, bytes, stream_)) {
+      record_->scratch_lent = has_stream_scratch_ = true;
     } else {
-      allocated_ = pool_->allocate_shared(bytes, stream_);
+      allocated_ = pool_->allocate_common(bytes, stream_);
+      common_bytes_ = bytes;
     }
     count(bytes);
-    return static_cast<std::byte*>(has_spare_ ? record_->spare : allocated_);
+    return static_cast<std::byte*>(has_stream_scratch_ ? record_->scratch : allocated_);
   }
 
-  bool has_shared_bytes() const { return allocated_ != nullptr && record_ != nullptr; }
+  /// For a temporary of an algorithm that waits, but perhaps not after this. The driver can take memory back
+  /// only once the host has seen its work end, so an idle stream's goes back at once. Otherwise the
+  /// algorithm's own wait is still to come, and only a limit is worth one more.
+  void close_in_waiting_call() noexcept {
+    const relaxed_capture relaxed;
+    bool exceeds_limit = false;
+    try {
+      exceeds_limit = common_bytes_ != 0 && pool_->calls_exceed_limit();
+    } catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): the stream's next call will find it
+    }
+    if (common_bytes_ != 0 && !exceeds_limit && succeeded(cudaStreamQuery(stream_)) &&
+        succeeded(cudaFree(allocated_))) {
+      allocated_ = nullptr;
+    }
+    close(exceeds_limit);
+  }
 
   /// Lets other loans use the stream before this one closes. Not for a loan with the block.
   void admit_others() noexcept {
@@ -98,7 +105,8 @@ class pool_loan {
       if (first_error == cudaSuccess) first_error = status;
       return succeeded(status);
     };
-    if (pool_ != nullptr) pool_->count_returned(std::exchange(counted_, 0));
+    if (pool_ != nullptr) pool_->total_use().remove(std::exchange(counted_, 0));
+    if (common_bytes_ != 0) pool_->common_use().remove(std::exchange(common_bytes_, 0));
     if (void* data = std::exchange(allocated_, nullptr)) {
       if (captured_) {
         attempt(cudaFreeAsync(data, stream_));
@@ -114,7 +122,7 @@ class pool_loan {
       return first_error;
     }
 
-    if (std::exchange(has_spare_, false)) locked_record().spare_lent = false;
+    if (std::exchange(has_stream_scratch_, false)) locked_record().scratch_lent = false;
     has_block_ = false;
     if (wait) admit_others();
     if (!wait && stream_ == cudaStreamPerThread) wait_at_thread_end(pool_->ordinal());
@@ -135,7 +143,7 @@ class pool_loan {
 
  private:
   void count(std::size_t bytes) {
-    pool_->count_lent(bytes);
+    pool_->total_use().add(bytes);
     counted_ += bytes;
   }
 
@@ -150,9 +158,10 @@ class pool_loan {
   std::unique_lock<std::mutex> lock_;
   void* allocated_ = nullptr;
   std::size_t counted_ = 0;
+  std::size_t common_bytes_ = 0;
   bool captured_ = false;
   bool has_block_ = false;
-  bool has_spare_ = false;
+  bool has_stream_scratch_ = false;
 };
 
 }  // namespace PPRIM_VERSION_NAMESPACE

@@ -1,14 +1,16 @@
-// The memory of a pool: what its streams share, and what each keeps for itself.
+// The memory of a pool, in three parts: what each stream keeps for its calls, what all streams' calls have in
+// common, and arrays. Each part has a CUDA pool of its own, so that none can cut up or take another's memory.
 #pragma once
 
 #include <thrustx/detail/memory/alignment.hpp>
+#include <thrustx/detail/memory/array_cache.hpp>
 #include <thrustx/detail/memory/driver_pool.hpp>
 #include <thrustx/detail/memory/stream_table.hpp>
+#include <thrustx/detail/memory/streams.hpp>
+#include <thrustx/detail/memory/usage.hpp>
 
 #include <algorithm>
 #include <atomic>
-#include <memory>
-#include <optional>
 
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
@@ -16,25 +18,24 @@ inline namespace PPRIM_VERSION_NAMESPACE {
 /// The way from a `pprim::pool` to its state.
 struct pool_access;
 
-[[noreturn]] inline void throw_out_of_device_memory(std::size_t bytes, int ordinal) {
-  throw out_of_memory("pprim: out of memory on device %d: a call needs %zu bytes of scratch", ordinal, bytes);
-}
-
-/// Its functions expect the pool's device to be current. Those that serve a loan relax the capture mode
-/// themselves, and only when they need the driver, as that takes 100 ns. The others expect it relaxed.
+/// Its functions expect the pool's device to be current. Those that serve a call or an array relax the
+/// capture mode themselves, and only when they need the driver, as that takes 100 ns. The others expect it
+/// relaxed.
 class pool_state {
  public:
-  // What streams keep is bounded, since any of them may be gone.
-  static constexpr std::size_t max_spare_bytes = std::size_t{8} << 20;
-  static constexpr std::size_t budget_for_spares = std::size_t{24} << 20;
+  // What streams keep is bounded, since any of them may be gone. Together the budgets fill two of the
+  // driver's granules. A call with more scratch than a stream keeps runs long enough to hide an allocation.
+  static constexpr std::size_t max_stream_scratch = 8 * mebibyte;
+  static constexpr std::size_t budget_for_stream_scratch = 24 * mebibyte;
   static constexpr std::size_t budget_for_blocks = stream_table::usual_size * block_bytes;
-  static constexpr std::size_t least_limit_for_keeping = std::size_t{128} << 20;
+  /// Twice what streams can keep: below it, they would leave calls and arrays too little of the limit.
+  static constexpr std::size_t least_limit_for_keeping = 128 * mebibyte;
 
-  explicit pool_state(int ordinal) : ordinal_(ordinal) {
-    const relaxed_capture relaxed;
-    if (device_attribute(cudaDevAttrMemoryPoolsSupported, ordinal) == 0) return;
-    shared_.emplace(ordinal);
-    kept_.emplace(ordinal);
+  explicit pool_state(int ordinal, std::size_t limit = no_limit)
+      : ordinal_(ordinal),
+        is_stream_ordered_(device_attribute(cudaDevAttrMemoryPoolsSupported, ordinal) != 0),
+        limit_(limit) {
+    apply_limit();
   }
 
   ~pool_state() {
@@ -43,6 +44,8 @@ class pool_state {
       const device_scope scope(ordinal_);
       streams_.wait(current_context());
       release_idle_streams();
+      arrays_.wait(current_context());
+      evict_all({current_context(), {}});
     } catch (...) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed; nothing more can be done
     }
   }
@@ -51,69 +54,116 @@ class pool_state {
   pool_state& operator=(const pool_state&) = delete;
 
   int ordinal() const { return ordinal_; }
-  bool is_stream_ordered() const { return shared_.has_value(); }
+  bool is_stream_ordered() const { return is_stream_ordered_; }
+
+  // What each stream keeps.
 
   /// The caller leaves the record by counting its `users` down.
   stream_record& enter(cudaStream_t stream, const cuda_context& context) {
     if (last_context_.load() != &context) {
       const relaxed_capture relaxed;
-      streams_.remove_orphans([this](stream_record& record) { free_kept(record); });
+      streams_.remove_reset([this](stream_record& record) { free_memory_of(record); });
       last_context_ = &context;
     }
-    if (!may_keep() && block_total_ + spare_total_ != 0) release_idle_streams();  // busy at `set_limit`
-    u64 stream_id = 0;  // handles are reused, and ids are not
-    require(cudaStreamGetId(stream, &stream_id), "pprim: identifying the stream");
-    return streams_.enter(stream_id, context);
+    if (!may_keep() && block_total_ + scratch_total_ != 0) release_idle_streams();  // busy at `set_limit`
+    return streams_.enter(identified_stream(stream).id, context);
   }
 
-  /// Whether the stream has a block, or could be given one.
-  bool provide_block(stream_record& record, cudaStream_t stream) {
-    if (record.block == nullptr) {
+  /// Whether the stream has a status block, or could be given one.
+  bool provide_status_block(stream_record& record, cudaStream_t stream) {
+    if (record.status_block == nullptr) {
       const relaxed_capture relaxed;
-      record.block = allocate_kept(block_bytes, stream, block_total_, budget_for_blocks);
+      record.status_block = allocate_per_stream(block_bytes, stream, block_total_, budget_for_blocks);
       record.epoch = last_epoch;
-      if (record.block != nullptr) apply_limit();
+      if (record.status_block != nullptr) apply_limit();
     }
-    return record.block != nullptr;
+    return record.status_block != nullptr;
   }
 
-  /// Whether the stream's spare is free and large enough, or could be made so.
-  bool provide_spare(stream_record& record, std::size_t bytes, cudaStream_t stream) {
-    if (record.spare_lent || bytes > max_spare_bytes) return false;
-    if (bytes <= record.spare_bytes) return true;
-    // Room to grow, so that sizes which creep up seldom come here.
-    const std::size_t grown = std::min(aligned_size(bytes + bytes / 4), max_spare_bytes);
-    if (spare_total_ - record.spare_bytes + grown > budget_for_spares) return false;
+  /// Whether the stream's own scratch is free and large enough, or could be made so.
+  bool provide_scratch(stream_record& record, std::size_t bytes, cudaStream_t stream) {
+    if (record.scratch_lent || bytes > max_stream_scratch) return false;
+    if (bytes <= record.scratch_bytes) return true;
+    const std::size_t grown = with_room_to_grow(bytes);
+    if (scratch_total_ - record.scratch_bytes + grown > budget_for_stream_scratch) return false;
     const relaxed_capture relaxed;
-    if (record.spare != nullptr) {
-      require(cudaFreeAsync(record.spare, stream), "pprim: returning memory to the pool");
-      spare_total_ -= record.spare_bytes;
-      record.spare_bytes = 0;
-      record.spare = nullptr;
+    if (record.scratch != nullptr) {
+      require(cudaFreeAsync(record.scratch, stream), "pprim: returning memory to the pool");
+      scratch_total_ -= record.scratch_bytes;
+      record.scratch_bytes = 0;
+      record.scratch = nullptr;
     }
-    record.spare = allocate_kept(grown, stream, spare_total_, budget_for_spares);
-    if (record.spare == nullptr) return false;
-    record.spare_bytes = grown;
+    record.scratch = allocate_per_stream(grown, stream, scratch_total_, budget_for_stream_scratch);
+    if (record.scratch == nullptr) return false;
+    record.scratch_bytes = grown;
     apply_limit();
     return true;
   }
 
-  /// The memory goes back by `free_in_stream`.
-  void* allocate_shared(std::size_t bytes, cudaStream_t stream) {
+  // What calls have in common.
+
+  /// The memory goes back by `free_in_stream`, and its bytes by `common_use().remove`.
+  void* allocate_common(std::size_t bytes, cudaStream_t stream) {
     const relaxed_capture relaxed;
-    const driver_pool::allocation taken = allocate(shared(), bytes, stream);
+    driver_pool::allocation taken = allocate(common_, bytes, stream);
+    if (taken.data == nullptr && common_.could_ever_hold(bytes) && for_arrays_.held() > array_use_.now()) {
+      // What the stream's last arrays held can pass to another CUDA pool only after a wait.
+      require(cudaStreamSynchronize(stream), "pprim: waiting for memory");
+      taken = allocate(common_, bytes, stream);
+    }
     if (taken.data == nullptr) throw_out_of_device_memory(bytes, ordinal_);
-    const bool is_largest = raise(largest_, bytes);
-    if (taken.held_after > taken.held_before) {
-      try {
-        shed_outgrown(taken, bytes, is_largest, stream);
-      } catch (...) {
-        free_in_stream(taken.data, stream);
-        throw;
-      }
+    const bool is_peak = common_use_.add(bytes);
+    try {
+      if (taken.grew) bound_common(is_peak, stream);
+    } catch (...) {
+      common_use_.remove(bytes);
+      free_in_stream(taken.data, stream);
+      throw;
     }
     return taken.data;
   }
+
+  // Arrays.
+
+  array_cache& arrays() { return arrays_; }
+
+  /// For an array that the cache has nothing for. Null if the device is full. `stream` is the user's, if it
+  /// has one.
+  void* allocate_array(std::size_t bytes, const array_user& user, cudaStream_t stream) {
+    if (!for_arrays_.could_ever_hold(bytes)) return nullptr;
+    const std::size_t peak = std::max(array_use_.peak(), array_use_.now() + bytes);
+    arrays_.evict(user, [&](const array_cache::totals& totals, std::size_t cached) {
+      return cached > large_array_bytes || totals.all_bytes + bytes > peak + peak / 2 + large_array_bytes;
+    });
+    driver_pool::allocation taken = for_arrays_.allocate(bytes, stream);
+    if (taken.data == nullptr) {
+      evict_all(user);
+      taken = allocate(for_arrays_, bytes, stream);
+    } else if (taken.grew) {
+      ++misses_;
+    }
+    if (taken.data == nullptr) return nullptr;
+    try {
+      array_bound_ = 2 * peak + large_array_bytes + driver_pool::granule;
+      if (taken.grew && for_arrays_.held() > array_bound_) evict_all(user);  // they pin many granules
+      apply_limit();
+      if (taken.grew) for_arrays_.trim_to_threshold();
+    } catch (...) {
+      free_in_stream(taken.data, stream);
+      throw;
+    }
+    return taken.data;
+  }
+
+  /// After the cache has taken an array back.
+  void bound_array_cache(const array_user& user) {
+    const std::size_t budget = may_keep() ? (limit_ - least_limit_for_keeping / 2) / 2 : 0;
+    arrays_.evict(
+        user, [&](const array_cache::totals& totals, std::size_t) { return totals.cached_bytes > budget; });
+    if (!user.stream && limit_ != no_limit) for_arrays_.trim_to_threshold();
+  }
+
+  // The whole.
 
   /// For a device without memory pools. The memory goes back by `cudaFree`.
   void* allocate_unpooled(std::size_t bytes) {
@@ -121,176 +171,189 @@ class pool_state {
     void* data = nullptr;
     const cudaError_t status = cudaMalloc(&data, bytes);
     if (lacked_memory(status)) throw_out_of_device_memory(bytes, ordinal_);
-    require(status, "pprim: allocating scratch memory");
+    require(status, "pprim: allocating device memory");
     ++misses_;
     return data;
   }
 
-  void count_lent(std::size_t bytes) { raise(peak_, in_use_ += bytes); }
-  void count_returned(std::size_t bytes) { in_use_ -= bytes; }
+  usage& total_use() { return total_use_; }
+  usage& common_use() { return common_use_; }
+  usage& array_use() { return array_use_; }
 
-  std::size_t in_use() const { return in_use_; }
-  std::size_t peak() const { return peak_; }
   std::size_t misses() const { return misses_; }
-  std::size_t held() { return is_stream_ordered() ? shared().held() + kept().held() : in_use(); }
+  std::size_t held() const {
+    return is_stream_ordered_ ? per_stream_.held() + common_.held() + for_arrays_.held() : total_use_.now();
+  }
+  bool calls_exceed_limit() const { return limit_ != no_limit && held() - array_use_.now() > limit_; }
 
   void reserve(std::size_t bytes) {
-    if (!is_stream_ordered() || bytes == 0) return;
-    cudaStream_t created = nullptr;
-    require(cudaStreamCreateWithFlags(&created, cudaStreamNonBlocking), "pprim: creating a stream");
-    bool waited = false;
-    const auto destroy = [&](cudaStream_t stream) {
-      if (!waited) succeeded(cudaStreamSynchronize(stream));
-      succeeded(cudaStreamDestroy(stream));
-    };
-    const std::unique_ptr<CUstream_st, decltype(destroy)> stream(created, destroy);
+    if (!is_stream_ordered_ || bytes == 0) return;
+    private_stream stream;
     const auto fill = [&](driver_pool& pool, std::size_t size) {
-      void* data = allocate_or_trim(pool, size, created).data;
+      void* data = allocate_or_trim(pool, size, stream.get()).data;
       if (data == nullptr) {
         throw out_of_memory("pprim: out of memory on device %d: cannot reserve %zu bytes", ordinal_, bytes);
       }
-      require(free_in_stream(data, created), "pprim: returning memory to the pool");
+      require(free_in_stream(data, stream.get()), "pprim: returning memory to the pool");
     };
-    fill(shared(), aligned_size(bytes));
-    settle(shared().held());
-    if (may_keep()) fill(kept(), block_bytes + std::min(bytes + bytes / 4, max_spare_bytes));
+    fill(common_, aligned_size(bytes));
+    keep_all_common();
+    if (may_keep()) fill(per_stream_, block_bytes + with_room_to_grow(bytes));
     apply_limit();
-    require(cudaStreamSynchronize(created), "pprim: reserving memory");  // now any stream may have it
-    waited = true;
+    stream.wait();
   }
 
   void trim(std::size_t keep) {
-    if (!is_stream_ordered()) return;
-    if (kept().held() > keep || keep == 0) {
+    if (!is_stream_ordered_) return;
+    if (per_stream_.held() > keep || keep == 0) {
       release_idle_streams();
-      kept().trim(keep);
-      apply_limit();
+      per_stream_.trim(keep);
     }
-    shared().trim(keep - std::min(keep, kept().held()));
-    settled_ = std::min(settled_.load(), keep);
+    common_.trim(minus(keep, per_stream_.held()));
+    overlap_bytes_ = std::min(overlap_bytes_.load(), keep);
+    const std::size_t for_arrays = minus(keep, per_stream_.held() + common_.held());
+    if (for_arrays_.held() > for_arrays) {
+      evict_all({current_context(), {}});
+      for_arrays_.trim(for_arrays);
+    }
+    apply_limit();
   }
 
   void set_limit(std::size_t bytes) {
     limit_ = bytes;
-    if (!is_stream_ordered()) return;
-    kept().set_threshold(may_keep() ? no_limit : 0);
+    if (!is_stream_ordered_) return;
     if (!may_keep()) {
       release_idle_streams();
-      kept().trim(0);
+      per_stream_.trim(0);
     }
-    apply_limit();
     trim(bytes);
+    bound_array_cache({current_context(), {}});
   }
 
  private:
-  // NOLINTBEGIN(bugprone-unchecked-optional-access): both exist wherever `is_stream_ordered()`
-  driver_pool& shared() { return *shared_; }
-  driver_pool& kept() { return *kept_; }
-  // NOLINTEND(bugprone-unchecked-optional-access)
+  // The first capacities. Addresses for a few gibibytes are cheap, and spare most programs a second CUDA
+  // pool.
+  static constexpr std::size_t per_stream_capacity = 2 * least_limit_for_keeping;
+  static constexpr std::size_t usual_capacity = 2048 * mebibyte;
+
+  /// The work on a larger array hides an allocation, so its memory goes back to the driver as soon as another
+  /// size is wanted. The cache may hold this much whatever the peak, so that smaller arrays stay warm.
+  static constexpr std::size_t large_array_bytes = 64 * mebibyte;
+
+  static std::size_t minus(std::size_t a, std::size_t b) { return a == no_limit ? a : a - std::min(a, b); }
+
+  /// So that sizes which creep up seldom need a new allocation.
+  static std::size_t with_room_to_grow(std::size_t bytes) {
+    return std::min(aligned_size(bytes + bytes / 4), max_stream_scratch);
+  }
 
   bool may_keep() const { return limit_ >= least_limit_for_keeping; }
 
-  /// Whether `value` is a new maximum.
-  static bool raise(std::atomic<std::size_t>& maximum, std::size_t value) {
-    std::size_t seen = maximum.load();
-    while (seen < value && !maximum.compare_exchange_weak(seen, value)) {
-    }
-    return seen < value;
-  }
-
+  /// Streams keep theirs first. Arrays may have half of the rest, and whatever calls leave.
   void apply_limit() {
-    const std::size_t limit = limit_;
-    const std::size_t room = limit == no_limit ? no_limit : limit - std::min(limit, kept().held());
-    shared().set_threshold(std::min(room, ceiling_.load()));
+    per_stream_.set_threshold(may_keep() ? no_limit : 0);
+    std::size_t for_calls = limit_;
+    std::size_t for_arrays = no_limit;
+    if (for_calls != no_limit) {
+      const std::size_t room = minus(for_calls, per_stream_.held());
+      for_calls = room - std::min(for_arrays_.held(), room / 2);
+      for_arrays = room - std::min(common_.held(), for_calls);
+    }
+    common_.set_threshold(std::min(for_calls, common_bound_.load()));
+    for_arrays_.set_threshold(std::min(for_arrays, array_bound_.load()));
   }
 
-  void settle(std::size_t held) {
-    settled_ = held;
-    ceiling_ = no_limit;
+  void keep_all_common() {
+    overlap_bytes_ = minus(common_.held(), common_use_.peak());
+    common_bound_ = no_limit;
   }
 
-  /// After the shared memory has grown. Growing sizes leave pieces behind that are too small.
-  void shed_outgrown(const driver_pool::allocation& taken, std::size_t bytes, bool is_largest,
-                     cudaStream_t stream) {
-    const std::size_t needed = std::max(peak_.load(), in_use_ + bytes);
-    const std::size_t ample = needed + needed / 2;
-    // Never going below the size before keeps other calls warm, and a reservation whole.
-    if (is_largest && taken.held_after > ample) shared().trim(std::max(taken.held_before, needed));
-    // A trim misses the pieces whose work has not ended, so the driver takes those at the host's next wait.
-    const bool follows_own_growth = last_grower_.exchange(stream) == stream;
-    if (is_largest && follows_own_growth) {
-      ceiling_ = std::max(settled_.load(), ample);
+  /// After the common memory has grown. While a stream is busy, the driver puts each larger size behind the
+  /// smaller ones. So if one stream's sizes keep growing, it may take the excess back at the host's next
+  /// wait. Growth for any other reason is memory that warm calls will need again.
+  void bound_common(bool is_peak, cudaStream_t stream) {
+    if (last_grower_.exchange(stream) == stream && is_peak) {
+      const std::size_t peak = common_use_.peak();
+      common_bound_ = peak + std::max(peak / 2, overlap_bytes_ + driver_pool::granule);
     } else {
-      settle(shared().held());
+      keep_all_common();
     }
     apply_limit();
   }
 
   driver_pool::allocation allocate_or_trim(driver_pool& pool, std::size_t bytes, cudaStream_t stream) {
-    if (bytes >= impossible_bytes) return {};
-    const driver_pool::allocation taken = pool.allocate(bytes, stream);
+    if (!pool.could_ever_hold(bytes)) return {};
+    driver_pool::allocation taken = pool.allocate(bytes, stream);
     if (taken.data != nullptr) return taken;
     trim(0);
-    return pool.allocate(bytes, stream);
+    taken = pool.allocate(bytes, stream);
+    if (taken.data == nullptr) pool.trim(0);  // the driver keeps what it mapped before it failed
+    return taken;
   }
 
   driver_pool::allocation allocate(driver_pool& pool, std::size_t bytes, cudaStream_t stream) {
     const driver_pool::allocation taken = allocate_or_trim(pool, bytes, stream);
-    if (taken.held_after > taken.held_before) ++misses_;
+    if (taken.grew) ++misses_;
     return taken;
   }
 
-  /// Null if the budget or the device has no room; the shared memory may still serve the call.
-  void* allocate_kept(std::size_t bytes, cudaStream_t stream, std::atomic<std::size_t>& total,
-                      std::size_t budget) {
+  /// Null if the budget or the device has no room; the common memory may still serve the call.
+  void* allocate_per_stream(std::size_t bytes, cudaStream_t stream, std::atomic<std::size_t>& total,
+                            std::size_t budget) {
     if (!may_keep() || total + bytes > budget) return nullptr;
-    void* data = allocate(kept(), bytes, stream).data;
+    void* data = allocate(per_stream_, bytes, stream).data;
     if (data != nullptr) total += bytes;
     return data;
   }
 
   /// The record's work has ended. On pool memory, `cudaFree` waits for nothing and needs no stream.
-  void free_kept(stream_record& record) {
-    if (record.block != nullptr) {
-      require(cudaFree(record.block), "pprim: returning memory to the pool");
-      record.block = nullptr;
+  void free_memory_of(stream_record& record) {
+    if (record.status_block != nullptr) {
+      require(cudaFree(record.status_block), "pprim: returning memory to the pool");
+      record.status_block = nullptr;
       block_total_ -= block_bytes;
     }
-    if (record.spare != nullptr) {
-      require(cudaFree(record.spare), "pprim: returning memory to the pool");
-      record.spare = nullptr;
-      spare_total_ -= record.spare_bytes;
-      record.spare_bytes = 0;
+    if (record.scratch != nullptr) {
+      require(cudaFree(record.scratch), "pprim: returning memory to the pool");
+      record.scratch = nullptr;
+      scratch_total_ -= record.scratch_bytes;
+      record.scratch_bytes = 0;
     }
   }
 
   void release_idle_streams() {
     const relaxed_capture relaxed;
-    streams_.remove_idle(current_context(), [this](stream_record& record) { free_kept(record); });
+    streams_.remove_idle(current_context(), [this](stream_record& record) { free_memory_of(record); });
+  }
+
+  void evict_all(const array_user& user) {
+    arrays_.evict(user, [](const array_cache::totals&, std::size_t) { return true; });
   }
 
   int ordinal_;
-  std::optional<driver_pool> shared_;  // lent for one call at a time, to any stream
-  std::optional<driver_pool> kept_;    // blocks and spares: apart, or they would cut up the large pieces
+  bool is_stream_ordered_;
+  std::atomic<std::size_t> limit_;
+  usage total_use_;
+  std::atomic<std::size_t> misses_{0};
+
+  driver_pool per_stream_{ordinal_, per_stream_capacity};
   stream_table streams_;
   std::atomic<const cuda_context*> last_context_{nullptr};
-  std::atomic<std::size_t> limit_{no_limit};
   std::atomic<std::size_t> block_total_{0};
-  std::atomic<std::size_t> spare_total_{0};
-  std::atomic<std::size_t> largest_{0};
-  std::atomic<std::size_t> settled_{0};         // shared memory that is known to be of use
-  std::atomic<std::size_t> ceiling_{no_limit};  // on idle shared memory, while one stream's sizes grow
-  std::atomic<cudaStream_t> last_grower_{nullptr};
-  std::atomic<std::size_t> in_use_{0};
-  std::atomic<std::size_t> peak_{0};
-  std::atomic<std::size_t> misses_{0};
-};
+  std::atomic<std::size_t> scratch_total_{0};
 
-/// One for each device in the whole process. It is never destroyed, so that exit handlers can use it.
-PPRIM_EXPORTED inline pool_state& default_pool_state(int ordinal) {
-  static registry<pool_state> by_device;
-  return by_device.find_or_add(static_cast<u64>(ordinal), [&] { return pool_state(ordinal); });
-}
+  driver_pool common_{ordinal_, usual_capacity};
+  usage common_use_;
+  std::atomic<std::size_t> overlap_bytes_{
+      0};  // beyond the peak, and needed by work that overlapped on the GPU
+  std::atomic<std::size_t> common_bound_{no_limit};
+  std::atomic<cudaStream_t> last_grower_{nullptr};
+
+  driver_pool for_arrays_{ordinal_, usual_capacity};
+  array_cache arrays_;
+  usage array_use_;
+  std::atomic<std::size_t> array_bound_{no_limit};
+};
 
 }  // namespace PPRIM_VERSION_NAMESPACE
 }  // namespace pprim::detail

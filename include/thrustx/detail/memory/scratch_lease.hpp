@@ -84,7 +84,7 @@ class scratch_lease {
     loan_.open(pool, stream_, *call.device.context);
     const bool wants_block =
         need.counters + need.tagged_words != 0 && need.tagged_words <= block_tagged_words;
-    if (std::byte* block = wants_block ? loan_.take_block() : nullptr) {
+    if (std::byte* block = wants_block ? loan_.take_status_block() : nullptr) {
       counters_ = block;
       tagged_words_ = block + max_counters * sizeof(u32);
       epoch_ = loan_.epoch();

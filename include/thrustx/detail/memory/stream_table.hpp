@@ -11,9 +11,14 @@
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
 
+// A stream's status block holds the words through which thread blocks signal each other. Its size keeps a
+// scan of a million items within its bound of 1 MiB. A call that needs more words clears them in its own
+// scratch.
 inline constexpr std::size_t max_counters = 1024;
 inline constexpr std::size_t block_tagged_words = std::size_t{64} << 10;
 inline constexpr std::size_t block_bytes = max_counters * sizeof(u32) + block_tagged_words * sizeof(u64);
+
+/// A tagged word has 32 bits for a value and 2 for a state, which leaves 30.
 inline constexpr u32 last_epoch = (u32{1} << 30) - 1;
 
 /// A stream's memory needs no allocation and no event before a launch: the stream itself orders its uses.
@@ -27,18 +32,19 @@ struct stream_record {
   bool event_pending = false;  // `event` follows work that nobody is known to have waited for
   bool untracked = false;      // work may be under way that `event` does not follow
 
-  void* block = nullptr;   // counters, then tagged words
-  u32 epoch = last_epoch;  // of the block's last use; after `last_epoch`, the block is cleared
+  void* status_block = nullptr;  // counters, then tagged words
+  u32 epoch = last_epoch;        // of the block's last use; after `last_epoch`, the block is cleared
 
-  void* spare = nullptr;  // for small scratch and temporaries
-  std::size_t spare_bytes = 0;
-  bool spare_lent = false;
+  void* scratch = nullptr;  // for small calls and temporaries
+  std::size_t scratch_bytes = 0;
+  bool scratch_lent = false;
 };
 
 /// Nobody reports a stream's end, so a new stream takes over the record of an old one whose work has ended.
 class stream_table {
  public:
-  /// The table grows beyond this only while its streams are busy.
+  /// The table grows beyond this only while its streams are busy. It is twice the 32 hardware queues that
+  /// CUDA can be told to use.
   static constexpr std::size_t usual_size = 64;
 
   /// Finds or makes the stream's record, and counts the caller among its users.
@@ -59,7 +65,7 @@ class stream_table {
 
   /// Removes the records whose context was reset.
   template <class Free>
-  void remove_orphans(Free free_memory) {
+  void remove_reset(Free free_memory) {
     remove_if([](stream_record& record) { return record.users == 0 && record.context->ended; }, free_memory);
   }
 

@@ -40,8 +40,11 @@ class temporaries {
     auto entry = loans_.extract(data);
     lock.unlock();
     if (!entry) return;
-    // Until the host has waited for a free, neither the limit nor `trim` can take that memory back.
-    entry.mapped().close(may_wait && entry.mapped().has_shared_bytes());
+    if (may_wait) {
+      entry.mapped().close_in_waiting_call();
+    } else {
+      entry.mapped().close(false);
+    }
   }
 
  private:

@@ -2,7 +2,7 @@
 // memory pool. It does not if each thread waits for its stream first.
 #pragma once
 
-#include <thrustx/detail/gpu/device.hpp>
+#include <thrustx/detail/memory/streams.hpp>
 
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -22,16 +22,13 @@ inline void wait_for_own_stream(int ordinal) noexcept try {
   if (!has_primary_context(ordinal)) return;
   const relaxed_capture relaxed;
   const device_scope scope(ordinal);
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  require(cudaStreamIsCapturing(cudaStreamPerThread, &capture),
-          "pprim: asking whether the stream is captured");
-  if (capture == cudaStreamCaptureStatusNone) succeeded(cudaStreamSynchronize(cudaStreamPerThread));
+  if (!is_captured(cudaStreamPerThread)) succeeded(cudaStreamSynchronize(cudaStreamPerThread));
 } catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed
 }
 
 /// Has the calling thread wait for its own stream on this device, one of the first 64, when the thread ends.
 inline void wait_at_thread_end(int ordinal) noexcept {
-  constexpr int most_devices = 64;
+  constexpr int most_devices = 64;  // the bits of a word, since a set that needs a destructor might be gone
   thread_local u64 devices = 0;
   // It holds nothing, so a call from an exit handler, after its destructor, touches nothing that is gone.
   struct waiter {

@@ -103,6 +103,7 @@ struct resource_counts {
   std::size_t streams;
   std::size_t events;
   std::size_t queued_operations;
+  std::size_t pool_capacity;  // of all memory pools, for twice which the driver reserves addresses
 };
 resource_counts resources();
 
