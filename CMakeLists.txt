@@ -21,6 +21,14 @@ target_include_directories(pprim INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_compile_features(pprim INTERFACE cxx_std_17 $<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>)
 target_link_libraries(pprim INTERFACE CCCL::CCCL CUDA::toolkit)
 
+# Forces <thrustx/everywhere.cuh> into each CUDA file. nvcc's long spelling is one word, which CMake cannot split
+# or take for a duplicate.
+add_library(pprim_everywhere INTERFACE)
+add_library(pprim::everywhere ALIAS pprim_everywhere)
+set_target_properties(pprim_everywhere PROPERTIES EXPORT_NAME everywhere)
+target_link_libraries(pprim_everywhere INTERFACE pprim::pprim)
+target_compile_options(pprim_everywhere INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--pre-include=thrustx/everywhere.cuh>)
+
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
 endif()

@@ -5,7 +5,7 @@ include(GNUInstallDirs)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pprim)
 
 install(DIRECTORY include/thrustx TYPE INCLUDE)
-install(TARGETS pprim EXPORT pprim-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS pprim pprim_everywhere EXPORT pprim-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT pprim-targets NAMESPACE pprim:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(pprim-config-version.cmake COMPATIBILITY AnyNewerVersion)

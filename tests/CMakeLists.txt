@@ -56,4 +56,5 @@ add_simulated_tests(simulated_runtime 1 ${runtime})
 add_simulated_tests(simulator_tests 1 ${simulator})
 
 add_subdirectory(cudpp)
+add_subdirectory(everywhere)
 add_subdirectory(soak)

@@ -72,7 +72,7 @@ class pool {
   template <class = detail::system_error>
   void trim(std::size_t keep = 0) {
     on_device([&] {
-      state_->arrays().wait_for_untracked(detail::current_context());
+      state_->wait_for_untracked();
       state_->trim(keep);
     });
   }

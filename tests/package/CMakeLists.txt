@@ -11,7 +11,7 @@ if(PPRIM_GIT_URL)
 
   get_directory_property(targets DIRECTORY ${pprim_SOURCE_DIR} BUILDSYSTEM_TARGETS)
   get_directory_property(folders DIRECTORY ${pprim_SOURCE_DIR} SUBDIRECTORIES)
-  list(FILTER targets EXCLUDE REGEX "^(pprim$|_)")  # CCCL's own begin with an underscore
+  list(FILTER targets EXCLUDE REGEX "^(pprim$|pprim_everywhere$|_)")  # CCCL's own begin with an underscore
   list(REMOVE_ITEM folders ${pprim_SOURCE_DIR}/src)
   if(targets OR folders OR CMAKE_BUILD_TYPE)
     message(FATAL_ERROR "As a subproject, pprim added or set: ${targets} ${folders} ${CMAKE_BUILD_TYPE}")
@@ -23,6 +23,12 @@ endif()
 add_executable(user main.cu)
 target_link_libraries(user PRIVATE pprim::pprim)
 
+add_executable(unchanged_user unchanged.cu)
+target_link_libraries(unchanged_user PRIVATE pprim::everywhere)
+
 enable_testing()
 add_test(NAME user COMMAND user)
-set_tests_properties(user PROPERTIES SKIP_RETURN_CODE 77)
+add_test(NAME unchanged_user COMMAND unchanged_user)
+add_test(NAME unchanged_user_has_our_kernels COMMAND ${CMAKE_NM} -C $<TARGET_FILE:unchanged_user>)
+set_tests_properties(unchanged_user_has_our_kernels PROPERTIES PASS_REGULAR_EXPRESSION "pprim::[^\n]*::hw::entry<")
+set_tests_properties(user unchanged_user PROPERTIES SKIP_RETURN_CODE 77)

@@ -150,7 +150,7 @@ TEST_F(arrays, many_arrays_and_streams_leave_little_behind) {
   other.join();
   check(cudaDeviceSynchronize());
   touch({1, nullptr, memory});
-  EXPECT_LE(simulator::resources().allocations - before.allocations, pprim::detail::array_cache::max_cached);
+  EXPECT_LE(simulator::resources().allocations - before.allocations, pprim::detail::block_cache::max_cached);
 }
 
 TEST_F(arrays, freed_arrays_are_idle_memory_under_the_limit) {

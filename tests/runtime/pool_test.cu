@@ -173,14 +173,34 @@ TEST_F(pool, growing_sizes_leave_at_most_twice_the_largest) {
 TEST_F(pool, a_warm_call_does_not_grow_it_after_growing_sizes) {
   simulator::card card = simulator::sm_90;
   card.pool_granule = pprim::detail::driver_pool::granule;
+  card.pool_joins_queued = false;
   simulator::use_card(card);
-  for (const std::size_t last : {33, 41, 65}) {
-    pprim::pool memory(0);
-    for (const std::size_t size : {std::size_t{22}, last}) probe(pprim::par(memory), {0, 0, size * mebibyte});
-    const std::size_t misses = memory.stats().misses;
-    probe(pprim::par(memory), {0, 0, last * mebibyte});
-    EXPECT_EQ(memory.stats().misses, misses) << last << " MiB";
+  for (const bool waits_at_first : {true, false}) {
+    for (const std::size_t last : {33, 41, 65}) {
+      pprim::pool memory(0);
+      const auto misses_after = [&](bool waits) {
+        for (const std::size_t size : {std::size_t{22}, last}) {
+          probe(pprim::par_nosync(memory), {0, 0, size * mebibyte});
+          if (waits || size == last) check(cudaDeviceSynchronize());
+        }
+        return memory.stats().misses;
+      };
+      const std::size_t misses = misses_after(waits_at_first);
+      EXPECT_EQ(misses_after(false), misses) << last << " MiB";
+      EXPECT_EQ(misses_after(true), misses) << last << " MiB";
+    }
   }
+}
+
+TEST_F(pool, a_large_block_that_a_small_call_has_makes_way_on_a_full_device) {
+  pprim::pool memory(0);
+  const support::stream first;
+  const support::stream second;
+  probe(pprim::par(memory).on(first.get()), {0, 0, 30 * mebibyte});
+  leave_free(10 * mebibyte);
+  probe(pprim::par_nosync(memory).on(first.get()), {0, 0, 10 * mebibyte});
+  probe(pprim::par(memory).on(second.get()), {0, 0, 30 * mebibyte});
+  EXPECT_EQ(finished_probes(), 3);
 }
 
 TEST_F(pool, growing_sizes_do_not_take_what_overlapping_calls_need) {

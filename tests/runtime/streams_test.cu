@@ -109,8 +109,8 @@ TEST_F(streams, the_block_is_cleared_when_the_epoch_wraps) {
   // Only this call writes the far words, so they still hold epoch 1 when it comes round again.
   const scratch_need far{3, 5000, 0};
   EXPECT_EQ(probe(queued_on(stream.get()), far).epoch, 1U);
-  auto& record =
-      pprim::detail::pool_access::state(memory()).enter(stream.get(), pprim::detail::current_context());
+  auto& record = pprim::detail::pool_access::state(memory()).enter(
+      pprim::detail::identified_stream(stream.get()), pprim::detail::current_context());
   record.epoch = pprim::detail::last_epoch - 1;
   --record.users;
   EXPECT_EQ(probe(queued_on(stream.get()), block_need).epoch, pprim::detail::last_epoch);

@@ -59,6 +59,8 @@ void trim(pool_state& pool, std::size_t keep) {
 }
 
 bool take_from_pool(pool_state& pool, std::size_t bytes, std::uint64_t stream) {
+  const bool is_covered = busy_bytes(pool, 0) - busy_bytes(pool, stream) >= bytes;
+  if (!is_covered && !the_runtime().devices[pool.device].model.pool_joins_queued) stream = 0;
   const std::size_t needed = whole_granules(pool, busy_bytes(pool, stream) + bytes);
   if (needed > pool.capacity) return false;
   if (needed > pool.reserved) {

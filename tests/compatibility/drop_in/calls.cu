@@ -1,10 +1,18 @@
 // Every algorithm, on as few types as reach all kernels.
 #include "solver.hpp"
 
+#include <thrustx/everywhere.cuh>
+
 __device__ double hungry_join(double a, double b);
 
 struct join {
   __device__ double operator()(double a, double b) const { return hungry_join(a, b); }
+};
+
+struct fields {
+  __device__ thrust::tuple<double, unsigned> operator()(unsigned number) const {
+    return {number * 0.5, number};
+  }
 };
 
 void call_everything(pprim::policy policy, const solver& data) {
@@ -21,5 +29,6 @@ void call_everything(pprim::policy policy, const solver& data) {
   pprim::compact(policy, data.size, items, numbers, items, numbers);
 
   thrust::sort_by_key(policy, numbers, numbers + data.size, numbers);
+  thrust::sort(thrust::device, numbers, numbers + data.size, pprim::by(fields{}));
   pprim::segmented_argsort(policy, segments, numbers, numbers);
 }

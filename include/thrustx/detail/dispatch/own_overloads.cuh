@@ -9,12 +9,13 @@
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
 
-struct second_policy : policy_base<second_policy> {};
+template <int Number>
+struct other_policy : policy_base<other_policy<Number>> {};
 
 /// An overload for `Policy` itself, or for a base of the library's, takes this type. Those for all policies,
-/// Thrust's and ours, do not: with two policies among its bases, they cannot deduce which one is meant.
+/// Thrust's and ours, do not: with several policies among its bases, they cannot deduce which one is meant.
 template <class Policy>
-struct own_overload_probe : Policy, second_policy {};
+struct own_overload_probe : Policy, other_policy<1>, other_policy<2> {};
 
 /// Whether `Call<probe&, Arguments...>` is well formed. A final policy cannot be probed, so it counts as
 /// having overloads of its own.
@@ -25,8 +26,8 @@ struct probe_succeeds<std::void_t<Call<own_overload_probe<Policy>&, Arguments...
                       Arguments...> : std::true_type {};
 
 template <template <class...> class Call, class Policy, class... Arguments>
-using has_own_overload =
-    std::disjunction<std::is_final<Policy>, probe_succeeds<void, Call, Policy, Arguments...>>;
+struct has_own_overload
+    : std::disjunction<std::is_final<Policy>, probe_succeeds<void, Call, Policy, Arguments...>> {};
 
 namespace memory_hooks {
 

@@ -39,6 +39,9 @@ using if_stream_ref = std::enable_if_t<!std::is_convertible_v<Stream, cudaStream
 template <class Derived>
 class stream_policy : public policy_base<Derived> {
  public:
+  stream_policy() = default;
+  PPRIM_HOST_DEVICE stream_policy(cudaStream_t stream, bool waits) : stream_(stream), waits_(waits) {}
+
   /// A copy of this policy that works on `stream`.
   PPRIM_CALLS_HOST_CODE
   PPRIM_HOST_DEVICE Derived on(cudaStream_t stream) const {

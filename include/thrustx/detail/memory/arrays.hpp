@@ -16,7 +16,7 @@ inline const cuda_context& context_for(const pool_state& pool) {
 
 /// `allocate()` returns new memory from the pool's part for arrays, or null.
 template <class Allocate>
-void* reuse_or_allocate(pool_state& pool, std::size_t bytes, const array_user& user, Allocate allocate) {
+void* reuse_or_allocate(pool_state& pool, std::size_t bytes, const block_user& user, Allocate allocate) {
   void* data = pool.arrays().reuse(bytes, user);
   if (data == nullptr) {
     const relaxed_capture relaxed;
@@ -33,7 +33,7 @@ void* reuse_or_allocate(pool_state& pool, std::size_t bytes, const array_user& u
 inline void* take_array(pool_state& pool, std::size_t wanted) {
   if (wanted == 0) return nullptr;
   const std::size_t bytes = aligned_size(wanted);
-  const array_user user{context_for(pool), {}};
+  const block_user user{context_for(pool), {}};
   return reuse_or_allocate(pool, bytes, user, [&] {
     private_stream stream;
     void* data = pool.allocate_array(bytes, user, stream.get());
@@ -59,7 +59,7 @@ inline void* take_array(pool_state& pool, std::size_t wanted, cudaStream_t strea
   const cuda_context& context = context_for(pool);
   if (is_captured(stream)) return allocate_in_graph(bytes, stream, pool.ordinal());
   if (stream == cudaStreamPerThread) wait_at_thread_end(pool.ordinal());
-  const array_user user{context, identified_stream(stream)};
+  const block_user user{context, identified_stream(stream)};
   return reuse_or_allocate(pool, bytes, user, [&] { return pool.allocate_array(bytes, user, stream); });
 }
 

@@ -25,7 +25,7 @@ class pool_loan {
     pool_ = &pool;
     stream_ = stream;
     if (captured_ || !pool.is_stream_ordered()) return;
-    record_ = &pool.enter(stream, context);
+    record_ = &pool.enter(identified_stream(stream), context);
     lock_ = std::unique_lock<std::mutex>(record_->mutex);
     if (record_->event == nullptr) {
       const relaxed_capture relaxed;
@@ -68,28 +68,17 @@ class pool_loan {
     } else if (pool_->provide_scratch(*record_, bytes, stream_)) {
       record_->scratch_lent = has_stream_scratch_ = true;
     } else {
-      allocated_ = pool_->allocate_common(bytes, stream_);
-      common_bytes_ = bytes;
+      allocated_ = pool_->take_common(bytes, {stream_, record_->stream_id}, *record_->context);
     }
     count(bytes);
     return static_cast<std::byte*>(has_stream_scratch_ ? record_->scratch : allocated_);
   }
 
-  /// For a temporary of an algorithm that waits, but perhaps not after this. The driver can take memory back
-  /// only once the host has seen its work end, so an idle stream's goes back at once. Otherwise the
-  /// algorithm's own wait is still to come, and only a limit is worth one more.
-  void close_in_waiting_call() noexcept {
-    const relaxed_capture relaxed;
-    bool exceeds_limit = false;
-    try {
-      exceeds_limit = common_bytes_ != 0 && pool_->calls_exceed_limit();
-    } catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): the stream's next call will find it
-    }
-    if (common_bytes_ != 0 && !exceeds_limit && succeeded(cudaStreamQuery(stream_)) &&
-        succeeded(cudaFree(allocated_))) {
-      allocated_ = nullptr;
-    }
-    close(exceeds_limit);
+  /// The driver takes memory back only when the host waits.
+  bool exceeds_limit() const noexcept try {
+    return allocated_ != nullptr && record_ != nullptr && pool_->calls_exceed_limit();
+  } catch (const cuda_failure&) {
+    return true;
   }
 
   /// Lets other loans use the stream before this one closes. Not for a loan with the block.
@@ -106,12 +95,15 @@ class pool_loan {
       return succeeded(status);
     };
     if (pool_ != nullptr) pool_->total_use().remove(std::exchange(counted_, 0));
-    if (common_bytes_ != 0) pool_->common_use().remove(std::exchange(common_bytes_, 0));
     if (void* data = std::exchange(allocated_, nullptr)) {
       if (captured_) {
         attempt(cudaFreeAsync(data, stream_));
       } else if (record_ != nullptr) {
-        attempt(free_in_stream(data, stream_));
+        try {
+          pool_->give_back_common(data, stream_, *record_->context);
+        } catch (const cuda_failure& failure) {
+          attempt(failure.status);
+        }
       } else {
         attempt(cudaStreamSynchronize(stream_));
         attempt(cudaFree(data));
@@ -158,7 +150,6 @@ class pool_loan {
   std::unique_lock<std::mutex> lock_;
   void* allocated_ = nullptr;
   std::size_t counted_ = 0;
-  std::size_t common_bytes_ = 0;
   bool captured_ = false;
   bool has_block_ = false;
   bool has_stream_scratch_ = false;

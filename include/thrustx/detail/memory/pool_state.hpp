@@ -3,7 +3,7 @@
 #pragma once
 
 #include <thrustx/detail/memory/alignment.hpp>
-#include <thrustx/detail/memory/array_cache.hpp>
+#include <thrustx/detail/memory/block_cache.hpp>
 #include <thrustx/detail/memory/driver_pool.hpp>
 #include <thrustx/detail/memory/stream_table.hpp>
 #include <thrustx/detail/memory/streams.hpp>
@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
@@ -44,8 +45,10 @@ class pool_state {
       const device_scope scope(ordinal_);
       streams_.wait(current_context());
       release_idle_streams();
-      arrays_.wait(current_context());
-      evict_all({current_context(), {}});
+      for (block_cache* cache : {&common_blocks_, &arrays_}) {
+        cache->wait(current_context());
+        evict_all(*cache, {current_context(), {}});
+      }
     } catch (...) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed; nothing more can be done
     }
   }
@@ -59,14 +62,14 @@ class pool_state {
   // What each stream keeps.
 
   /// The caller leaves the record by counting its `users` down.
-  stream_record& enter(cudaStream_t stream, const cuda_context& context) {
+  stream_record& enter(const identified_stream& stream, const cuda_context& context) {
     if (last_context_.load() != &context) {
       const relaxed_capture relaxed;
       streams_.remove_reset([this](stream_record& record) { free_memory_of(record); });
       last_context_ = &context;
     }
     if (!may_keep() && block_total_ + scratch_total_ != 0) release_idle_streams();  // busy at `set_limit`
-    return streams_.enter(identified_stream(stream).id, context);
+    return streams_.enter(stream.id, context);
   }
 
   /// Whether the stream has a status block, or could be given one.
@@ -102,42 +105,56 @@ class pool_state {
 
   // What calls have in common.
 
-  /// The memory goes back by `free_in_stream`, and its bytes by `common_use().remove`.
-  void* allocate_common(std::size_t bytes, cudaStream_t stream) {
+  /// A stream reuses its largest block for any smaller call. The driver would cut the smaller one out of it,
+  /// and does not join the parts while the stream is busy, so the next large call would make it grow.
+  void* take_common(std::size_t bytes, const identified_stream& stream, const cuda_context& context) {
+    const block_user user{context, stream};
+    if (void* cached = common_blocks_.reuse(bytes, user, true)) return cached;
+    if (!common_.could_ever_hold(bytes)) throw_out_of_device_memory(bytes, ordinal_);
     const relaxed_capture relaxed;
-    driver_pool::allocation taken = allocate(common_, bytes, stream);
-    if (taken.data == nullptr && common_.could_ever_hold(bytes) && for_arrays_.held() > array_use_.now()) {
-      // What the stream's last arrays held can pass to another CUDA pool only after a wait.
-      require(cudaStreamSynchronize(stream), "pprim: waiting for memory");
-      taken = allocate(common_, bytes, stream);
+    // The new block replaces one that the stream has outgrown, and may have the memory of all idle streams.
+    std::size_t outgrown = common_blocks_.largest_of(user);
+    common_blocks_.evict(user, [&](const block_cache::candidate& each) {
+      return !each.is_own || (each.bytes == outgrown && std::exchange(outgrown, 0) != 0);
+    });
+    driver_pool::allocation taken = allocate(common_, bytes, stream.handle);
+    if (taken.data == nullptr && held() > total_use_.now()) {
+      // The device is full, and queued work holds some of our memory.
+      require(cudaStreamSynchronize(stream.handle), "pprim: waiting for memory");
+      common_blocks_.wait(context);
+      taken = allocate(common_, bytes, stream.handle);
     }
     if (taken.data == nullptr) throw_out_of_device_memory(bytes, ordinal_);
-    const bool is_peak = common_use_.add(bytes);
     try {
-      if (taken.grew) bound_common(is_peak, stream);
+      bound_common(common_blocks_.all_bytes() + bytes, taken.grew);
     } catch (...) {
-      common_use_.remove(bytes);
-      free_in_stream(taken.data, stream);
+      free_in_stream(taken.data, stream.handle);
       throw;
     }
+    common_blocks_.add(taken.data, bytes, user);
     return taken.data;
+  }
+
+  void give_back_common(void* data, cudaStream_t stream, const cuda_context& context) {
+    if (const auto identified = common_blocks_.put(data, stream, context))
+      bound_cache(common_blocks_, {context, identified});
   }
 
   // Arrays.
 
-  array_cache& arrays() { return arrays_; }
+  block_cache& arrays() { return arrays_; }
 
   /// For an array that the cache has nothing for. Null if the device is full. `stream` is the user's, if it
   /// has one.
-  void* allocate_array(std::size_t bytes, const array_user& user, cudaStream_t stream) {
+  void* allocate_array(std::size_t bytes, const block_user& user, cudaStream_t stream) {
     if (!for_arrays_.could_ever_hold(bytes)) return nullptr;
     const std::size_t peak = std::max(array_use_.peak(), array_use_.now() + bytes);
-    arrays_.evict(user, [&](const array_cache::totals& totals, std::size_t cached) {
-      return cached > large_array_bytes || totals.all_bytes + bytes > peak + peak / 2 + large_array_bytes;
+    arrays_.evict(user, [&](const block_cache::candidate& each) {
+      return each.bytes > large_array_bytes || each.all_bytes + bytes > peak + peak / 2 + large_array_bytes;
     });
     driver_pool::allocation taken = for_arrays_.allocate(bytes, stream);
     if (taken.data == nullptr) {
-      evict_all(user);
+      evict_all(arrays_, user);
       taken = allocate(for_arrays_, bytes, stream);
     } else if (taken.grew) {
       ++misses_;
@@ -145,7 +162,8 @@ class pool_state {
     if (taken.data == nullptr) return nullptr;
     try {
       array_bound_ = 2 * peak + large_array_bytes + driver_pool::granule;
-      if (taken.grew && for_arrays_.held() > array_bound_) evict_all(user);  // they pin many granules
+      if (taken.grew && for_arrays_.held() > array_bound_)
+        evict_all(arrays_, user);  // they pin many granules
       apply_limit();
       if (taken.grew) for_arrays_.trim_to_threshold();
     } catch (...) {
@@ -156,10 +174,8 @@ class pool_state {
   }
 
   /// After the cache has taken an array back.
-  void bound_array_cache(const array_user& user) {
-    const std::size_t budget = may_keep() ? (limit_ - least_limit_for_keeping / 2) / 2 : 0;
-    arrays_.evict(
-        user, [&](const array_cache::totals& totals, std::size_t) { return totals.cached_bytes > budget; });
+  void bound_array_cache(const block_user& user) {
+    bound_cache(arrays_, user);
     if (!user.stream && limit_ != no_limit) for_arrays_.trim_to_threshold();
   }
 
@@ -177,7 +193,6 @@ class pool_state {
   }
 
   usage& total_use() { return total_use_; }
-  usage& common_use() { return common_use_; }
   usage& array_use() { return array_use_; }
 
   std::size_t misses() const { return misses_; }
@@ -196,11 +211,16 @@ class pool_state {
       }
       require(free_in_stream(data, stream.get()), "pprim: returning memory to the pool");
     };
+    evict_all(common_blocks_, {current_context(), {}});  // they count towards it
     fill(common_, aligned_size(bytes));
-    keep_all_common();
+    common_bound_ = std::max(common_bound_.load(), common_.held());
     if (may_keep()) fill(per_stream_, block_bytes + with_room_to_grow(bytes));
     apply_limit();
     stream.wait();
+  }
+
+  void wait_for_untracked() {
+    for (block_cache* cache : {&common_blocks_, &arrays_}) cache->wait_for_untracked(current_context());
   }
 
   void trim(std::size_t keep) {
@@ -209,13 +229,10 @@ class pool_state {
       release_idle_streams();
       per_stream_.trim(keep);
     }
-    common_.trim(minus(keep, per_stream_.held()));
-    overlap_bytes_ = std::min(overlap_bytes_.load(), keep);
-    const std::size_t for_arrays = minus(keep, per_stream_.held() + common_.held());
-    if (for_arrays_.held() > for_arrays) {
-      evict_all({current_context(), {}});
-      for_arrays_.trim(for_arrays);
-    }
+    trim(common_, common_blocks_, minus(keep, per_stream_.held()));
+    trim(for_arrays_, arrays_, minus(keep, per_stream_.held() + common_.held()));
+    common_bound_ = std::min(common_bound_.load(), common_.held());
+    common_peak_ = std::min(common_peak_.load(), keep);
     apply_limit();
   }
 
@@ -227,6 +244,7 @@ class pool_state {
       per_stream_.trim(0);
     }
     trim(bytes);
+    bound_cache(common_blocks_, {current_context(), {}});
     bound_array_cache({current_context(), {}});
   }
 
@@ -263,22 +281,34 @@ class pool_state {
     for_arrays_.set_threshold(std::min(for_arrays, array_bound_.load()));
   }
 
-  void keep_all_common() {
-    overlap_bytes_ = minus(common_.held(), common_use_.peak());
-    common_bound_ = no_limit;
-  }
-
-  /// After the common memory has grown. While a stream is busy, the driver puts each larger size behind the
-  /// smaller ones. So if one stream's sizes keep growing, it may take the excess back at the host's next
-  /// wait. Growth for any other reason is memory that warm calls will need again.
-  void bound_common(bool is_peak, cudaStream_t stream) {
-    if (last_grower_.exchange(stream) == stream && is_peak) {
-      const std::size_t peak = common_use_.peak();
-      common_bound_ = peak + std::max(peak / 2, overlap_bytes_ + driver_pool::granule);
-    } else {
-      keep_all_common();
+  /// After a new block, with which all blocks have `bytes`. While a stream is busy, the driver puts each
+  /// larger size behind the smaller ones. So at a new peak it may take the excess back, when the host next
+  /// waits. Growth below the peak is memory that warm calls will need again.
+  void bound_common(std::size_t bytes, bool grew) {
+    if (bytes > common_peak_) {
+      common_peak_ = bytes;
+      // The driver rounds down, and a block may begin in the middle of a granule.
+      common_bound_ = std::max(common_bound_.load(), bytes + 2 * driver_pool::granule);
+    } else if (grew) {
+      common_bound_ = std::max(common_bound_.load(), common_.held());
     }
     apply_limit();
+  }
+
+  /// Under a limit, each cache may have half of what streams are sure to leave.
+  void bound_cache(block_cache& cache, const block_user& user) {
+    const std::size_t budget = may_keep() ? (limit_ - least_limit_for_keeping / 2) / 2 : 0;
+    cache.evict(user, [&](const block_cache::candidate& each) { return each.cached_bytes > budget; });
+  }
+
+  static void evict_all(block_cache& cache, const block_user& user) {
+    cache.evict(user, [](const block_cache::candidate&) { return true; });
+  }
+
+  static void trim(driver_pool& pool, block_cache& cache, std::size_t keep) {
+    if (pool.held() <= keep) return;
+    evict_all(cache, {current_context(), {}});
+    pool.trim(keep);
   }
 
   driver_pool::allocation allocate_or_trim(driver_pool& pool, std::size_t bytes, cudaStream_t stream) {
@@ -326,10 +356,6 @@ class pool_state {
     streams_.remove_idle(current_context(), [this](stream_record& record) { free_memory_of(record); });
   }
 
-  void evict_all(const array_user& user) {
-    arrays_.evict(user, [](const array_cache::totals&, std::size_t) { return true; });
-  }
-
   int ordinal_;
   bool is_stream_ordered_;
   std::atomic<std::size_t> limit_;
@@ -343,14 +369,12 @@ class pool_state {
   std::atomic<std::size_t> scratch_total_{0};
 
   driver_pool common_{ordinal_, usual_capacity};
-  usage common_use_;
-  std::atomic<std::size_t> overlap_bytes_{
-      0};  // beyond the peak, and needed by work that overlapped on the GPU
-  std::atomic<std::size_t> common_bound_{no_limit};
-  std::atomic<cudaStream_t> last_grower_{nullptr};
+  block_cache common_blocks_;
+  std::atomic<std::size_t> common_peak_{0};   // of all its blocks, cached ones too
+  std::atomic<std::size_t> common_bound_{0};  // on what the driver holds
 
   driver_pool for_arrays_{ordinal_, usual_capacity};
-  array_cache arrays_;
+  block_cache arrays_;
   usage array_use_;
   std::atomic<std::size_t> array_bound_{no_limit};
 };

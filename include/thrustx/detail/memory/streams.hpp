@@ -20,6 +20,7 @@ struct identified_stream {
   explicit identified_stream(cudaStream_t stream) : handle(stream) {
     require(cudaStreamGetId(stream, &id), "pprim: identifying the stream");
   }
+  identified_stream(cudaStream_t stream, u64 its_id) : handle(stream), id(its_id) {}
 
   cudaStream_t handle;
   u64 id = 0;

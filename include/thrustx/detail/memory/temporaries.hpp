@@ -40,11 +40,7 @@ class temporaries {
     auto entry = loans_.extract(data);
     lock.unlock();
     if (!entry) return;
-    if (may_wait) {
-      entry.mapped().close_in_waiting_call();
-    } else {
-      entry.mapped().close(false);
-    }
+    entry.mapped().close(may_wait && entry.mapped().exceeds_limit());
   }
 
  private:

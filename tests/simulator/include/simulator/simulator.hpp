@@ -26,7 +26,8 @@ struct card {
   std::size_t memory_bytes = std::size_t{4} << 30;
   bool has_memory_pools = true;
   std::size_t pool_granule = std::size_t{2} << 20;  // a memory pool grows and shrinks in steps of this
-  bool free_waits = true;                           // cudaFree does in practice, but need not
+  bool pool_joins_queued = true;  // to idle memory, what a stream has yet to release; driver 580 does not
+  bool free_waits = true;         // cudaFree does in practice, but need not
 };
 
 inline constexpr card sm_90{"sm_90", 90, 3, 2048, std::size_t{227} << 10, std::size_t{228} << 10};

@@ -1,7 +1,5 @@
-// The memory of arrays, kept after their end for the next array of about the same size.
-//
-// An allocation is reused whole. Splitting and merging are left to the driver, which can remap pages to do
-// so.
+// Blocks of device memory, kept after their use for the next array or call. A block is reused whole.
+// Splitting and merging are left to the driver, which can remap pages to do so.
 #pragma once
 
 #include <thrustx/detail/memory/driver_pool.hpp>
@@ -18,30 +16,37 @@ namespace pprim::detail {
 inline namespace PPRIM_VERSION_NAMESPACE {
 
 /// Who wants memory: a stream, or nobody in particular.
-struct array_user {
+struct block_user {
   const cuda_context& context;
   std::optional<identified_stream> stream;
 };
 
-class array_cache {
+class block_cache {
  public:
   /// They are searched one by one, so their number is bounded, well above the arrays of one job.
   static constexpr std::size_t max_cached = 128;
 
-  /// What an eviction decides by. The bytes of all allocations include the cached ones.
-  struct totals {
-    std::size_t all_bytes = 0;
-    std::size_t cached_bytes = 0;
+  /// What an eviction decides by.
+  struct candidate {
+    std::size_t bytes;
+    bool is_own;               // whether the user's stream had it last
+    std::size_t cached_bytes;  // of all cached blocks
+    std::size_t all_bytes;     // of those in use too
   };
 
-  array_cache() { cached_.reserve(max_cached + 1); }
+  block_cache() { cached_.reserve(max_cached + 1); }
 
-  /// The smallest allocation that fits and that `user` can have without a wait, or null.
-  void* reuse(std::size_t bytes, const array_user& user) {
+  /// The smallest block that fits and that `user` can have without a wait, or null. A block fits if it wastes
+  /// an eighth at most, which leaves most of the pool's bound to the cache. With `any_of_own`, so does any
+  /// larger one that the user's stream had last.
+  void* reuse(std::size_t bytes, const block_user& user, bool any_of_own = false) {
     const std::lock_guard<std::mutex> lock(mutex_);
-    block* found =
-        best_fit(bytes, [&](block& each) { return is_idle(each) || is_ordered_before(each, user); });
-    if (found == nullptr) found = best_fit(bytes, [&](block& each) { return has_ended(each, user.context); });
+    const auto is_close = [&](const block& each) { return each.bytes - bytes <= bytes / 8; };
+    block* found = best_fit(bytes, [&](block& each) {
+      return is_ordered_before(each, user) ? any_of_own || is_close(each) : is_close(each) && is_idle(each);
+    });
+    if (found == nullptr)
+      found = best_fit(bytes, [&](block& each) { return is_close(each) && has_ended(each, user.context); });
     if (found == nullptr) return nullptr;
     uncache(std::find(cached_.begin(), cached_.end(), found));
     found->stream = user.stream;
@@ -49,11 +54,25 @@ class array_cache {
     return found->data;
   }
 
-  /// Takes note of a new allocation, which is in use.
-  void add(void* data, std::size_t bytes, const array_user& user) {
+  /// Takes note of a new block, which is in use.
+  void add(void* data, std::size_t bytes, const block_user& user) {
     const std::lock_guard<std::mutex> lock(mutex_);
     blocks_.insert_or_assign(data, block{data, bytes, &user.context, user.stream});
-    totals_.all_bytes += bytes;
+    all_bytes_ += bytes;
+  }
+
+  std::size_t all_bytes() {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    return all_bytes_;
+  }
+
+  /// The size of the largest cached block that the user's stream had last, or 0.
+  std::size_t largest_of(const block_user& user) {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    std::size_t largest = 0;
+    for (const block* each : cached_)
+      largest = std::max(largest, is_ordered_before(*each, user) ? each->bytes : 0);
+    return largest;
   }
 
   bool owns(void* data) {
@@ -61,13 +80,13 @@ class array_cache {
     return blocks_.count(data) != 0;
   }
 
-  /// Forgets an allocation that is in use, which the caller frees.
+  /// Forgets a block that is in use, which the caller frees.
   void remove(void* data) {
     const std::lock_guard<std::mutex> lock(mutex_);
     forget(blocks_.at(data));
   }
 
-  /// Takes back an allocation whose work has ended, or whose work only a wait for the device is sure to
+  /// Takes back a block whose work has ended, or whose work only a wait for the device is sure to
   /// outlast.
   void put(void* data, bool has_waited) {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -76,7 +95,7 @@ class array_cache {
     cache(returned, has_waited ? work::ended : work::untracked);
   }
 
-  /// Takes back an allocation whose work is queued on `stream`, and returns that stream unless it is
+  /// Takes back a block whose work is queued on `stream`, and returns that stream unless it is
   /// captured.
   std::optional<identified_stream> put(void* data, cudaStream_t stream, const cuda_context& context) {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -104,14 +123,17 @@ class array_cache {
     return returned.stream;
   }
 
-  /// Gives the driver back, oldest first, the allocations for which `wanted(totals, bytes)` holds, and any
+  /// Gives the driver back, oldest first, the blocks for which `wanted(candidate)` holds, and any
   /// beyond `max_cached`. It skips those that other streams than the user's may still be using.
   template <class Wanted>
-  void evict(const array_user& user, Wanted wanted) {
+  void evict(const block_user& user, Wanted wanted) {
     const std::lock_guard<std::mutex> lock(mutex_);
     for (auto next = cached_.begin(); next != cached_.end();) {
       block& each = **next;
-      const bool freed = (cached_.size() > max_cached || wanted(totals_, each.bytes)) && try_free(each, user);
+      const bool freed =
+          (cached_.size() > max_cached ||
+           wanted(candidate{each.bytes, is_ordered_before(each, user), cached_bytes_, all_bytes_})) &&
+          try_free(each, user);
       if (!freed) {
         ++next;
         continue;
@@ -121,7 +143,7 @@ class array_cache {
     }
   }
 
-  /// Waits for the device if that is the only way to learn that an allocation is idle, and no capture forbids
+  /// Waits for the device if that is the only way to learn that a block is idle, and no capture forbids
   /// it.
   void wait_for_untracked(const cuda_context& context) {
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -136,13 +158,13 @@ class array_cache {
           capture != cudaStreamCaptureStatusNone)
         return;
     }
-    require(cudaDeviceSynchronize(), "pprim: waiting for an array's work");
+    require(cudaDeviceSynchronize(), "pprim: waiting for queued work");
     for (block* each : cached_) {
       if (is_untracked(each)) each->state = work::ended;
     }
   }
 
-  /// Waits for the work on all cached allocations.
+  /// Waits for the work on all cached blocks.
   void wait(const cuda_context& context) {
     wait_for_untracked(context);
     const std::lock_guard<std::mutex> lock(mutex_);
@@ -167,7 +189,7 @@ class array_cache {
 
   static bool is_idle(const block& each) { return each.state == work::ended || each.context->ended; }
 
-  static bool is_ordered_before(const block& each, const array_user& user) {
+  static bool is_ordered_before(const block& each, const block_user& user) {
     return each.stream && user.stream && each.stream->id == user.stream->id;
   }
 
@@ -180,7 +202,7 @@ class array_cache {
     return is_idle(each);
   }
 
-  static bool try_free(block& each, const array_user& user) {
+  static bool try_free(block& each, const block_user& user) {
     const relaxed_capture relaxed;
     if (has_ended(each, user.context)) {
       require(cudaFree(each.data), "pprim: returning memory to the pool");
@@ -216,8 +238,7 @@ class array_cache {
 
   template <class Available>
   block* best_fit(std::size_t bytes, Available available) {
-    // Arrays then waste an eighth at most, which leaves most of the pool's bound to the cache.
-    std::size_t most = bytes + bytes / 8;
+    std::size_t most = no_limit;
     block* best = nullptr;
     for (auto each = cached_.rbegin(); each != cached_.rend() && most >= bytes; ++each) {
       if ((*each)->bytes < bytes || (*each)->bytes > most || !available(**each)) continue;
@@ -230,17 +251,17 @@ class array_cache {
   void cache(block& each, work state) {
     each.state = state;
     cached_.push_back(&each);
-    totals_.cached_bytes += each.bytes;
+    cached_bytes_ += each.bytes;
   }
 
   std::vector<block*>::iterator uncache(std::vector<block*>::iterator position) {
-    totals_.cached_bytes -= (*position)->bytes;
+    cached_bytes_ -= (*position)->bytes;
     return cached_.erase(position);
   }
 
   void forget(const block& each) {
     if (each.event != nullptr) succeeded(cudaEventDestroy(each.event));
-    totals_.all_bytes -= each.bytes;
+    all_bytes_ -= each.bytes;
     void* const data = each.data;
     blocks_.erase(data);
   }
@@ -248,7 +269,8 @@ class array_cache {
   std::mutex mutex_;
   std::unordered_map<void*, block> blocks_;
   std::vector<block*> cached_;  // oldest first
-  totals totals_;
+  std::size_t cached_bytes_ = 0;
+  std::size_t all_bytes_ = 0;
 };
 
 }  // namespace PPRIM_VERSION_NAMESPACE
