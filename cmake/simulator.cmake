@@ -26,6 +26,14 @@ target_compile_options(pprim_on_simulator INTERFACE -Og -g1 -UNDEBUG ${sanitizer
 target_link_options(pprim_on_simulator INTERFACE ${sanitizers})
 target_link_libraries(pprim_on_simulator INTERFACE pprim_simulator)
 
+# AddressSanitizer checks each load and store in a call, which passes through tests/simulator/races.cpp.
+set(with_gcc --param=asan-instrumentation-with-call-threshold=0)
+set(with_clang -fsanitize-address-outline-instrumentation)
+target_compile_options(pprim_on_simulator INTERFACE $<IF:$<CXX_COMPILER_ID:GNU>,${with_gcc},${with_clang}>)
+foreach(size 1 2 4 8 16 N)
+  target_link_options(pprim_on_simulator INTERFACE LINKER:--wrap=__asan_load${size},--wrap=__asan_store${size})
+endforeach()
+
 # Builds everything that runs on the simulator.
 add_custom_target(simulated)
 

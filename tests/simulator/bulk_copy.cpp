@@ -77,6 +77,8 @@ void bulk_load(void* to, const void* from, std::size_t bytes, void* copy_barrier
     if (!own_block().in_shared_memory(to, bytes))
       kernel_fault("a bulk destination lies outside shared memory");
     if (any_forbidden(to, bytes)) kernel_fault("a bulk destination overlaps that of a load in flight");
+    own_block().races.check(running_lane->position.thread_index,
+                            {to, bytes, true, false, __builtin_return_address(0)});
     make_dirty(to, bytes);
     forbid(to, bytes);
     own_block().copies_in_flight.push_back({to, from, bytes, copy_barrier});

@@ -70,6 +70,7 @@ std::uint32_t join_warp(collective kind, std::uint32_t word, int lanes) {
   own.at_collective |= 1U << index;
   if (own.at_collective == all_lanes) {
     work_out_results(own);
+    if (kind == collective::sync_warp) own.owner->races.pass_warp_barrier(own.index);
     own.at_collective = 0;
     own.runnable = all_lanes;
     yield_after_collective();
@@ -89,6 +90,7 @@ bool join_block(barrier kind, bool mine) {
   if (++own.at_barrier == own.warp_count * warp_lanes) {
     own.barrier_result = std::exchange(own.votes, false);
     own.at_barrier = 0;
+    own.races.pass_block_barrier();
     for (int index = 0; index < own.warp_count; ++index) own.warps[index].runnable = all_lanes;
     own.runnable_warps = all_lanes >> (32 - own.warp_count);
     yield_to_any_warp();

@@ -49,13 +49,14 @@ TEST_F(simulated_kernels, collectives_give_cudas_results) {
   }
 }
 
-/// Whether a thread missed the write of thread `own ^ partner`.
+/// Whether a thread missed the write of thread `own ^ partner`, in global memory, where no race is reported.
 bool exchange_fails(int partner, void (*barrier)()) {
   bool failed = false;
-  run<64>(1, 64 * sizeof(int), [&] {
-    shared<int>()[hw::thread_index()] = 1;
+  std::array<int, 64> words{};
+  run<64>(1, 0, [&] {
+    words[hw::thread_index()] = 1;
     barrier();
-    if (shared<int>()[hw::thread_index() ^ partner] != 1) failed = true;
+    if (words[hw::thread_index() ^ partner] != 1) failed = true;
   });
   return failed;
 }

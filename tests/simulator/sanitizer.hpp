@@ -11,6 +11,8 @@ extern "C" {
 [[gnu::weak]] void __sanitizer_start_switch_fiber(void** fake_stack, const void* bottom, std::size_t bytes);
 [[gnu::weak]] void __sanitizer_finish_switch_fiber(void* fake_stack, const void** old_bottom,
                                                    std::size_t* old_bytes);
+[[gnu::weak]] void __sanitizer_symbolize_pc(const void* code, const char* format, char* text,
+                                            std::size_t bytes);
 [[gnu::weak]] void __sanitizer_set_death_callback(void (*callback)());
 }
 // NOLINTEND(bugprone-reserved-identifier)

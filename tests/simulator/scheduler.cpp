@@ -83,6 +83,7 @@ void start_next_block(block& place) {
     for (lane& each : place.warps[index].lanes) each.position.block_index = block_index;
   }
   make_dirty(place.shared->data(), launch.shared_bytes);
+  place.races.pass_block_barrier();
   maybe_starve(place, 4);
 }
 
@@ -132,8 +133,14 @@ lane& choose_lane(block* current) {
   return chosen.lanes[dice.one_of_bits(chosen.runnable)];
 }
 
+void watch_running_block() {
+  watched = {reinterpret_cast<std::uintptr_t>(running_lane->position.shared_memory),
+             running_lane->owner->owner->launch->shared_bytes};
+}
+
 void switch_to(fiber& from, lane& next) {
   running_lane = &next;
+  watch_running_block();
   if (next.stack != &from) switch_fiber(from, *next.stack);
 }
 
@@ -177,6 +184,7 @@ void set_up_place(const grid& launch, std::vector<int>& blocks_to_start, int& fi
   }
   forbid(place.shared->data(), place.shared->size());
   allow(place.shared->data(), launch.shared_bytes);
+  place.races.cover(place.shared->data(), launch.shared_bytes);
 
   for (int thread = 0; thread < launch.kernel->threads; ++thread) {
     warp& owner = place.warps[thread / warp_lanes];
@@ -222,7 +230,9 @@ void run_grids(const std::vector<const grid*>& grids) {
     for (int place = 0; place < places; ++place) set_up_place(launch, blocks_to_start[index], fibers_used);
   }
   running_lane = &choose_lane(nullptr);
+  watch_running_block();
   enter_fibers(state->host, *running_lane->stack);
+  watched = {};
   running_lane = nullptr;
 }
 
@@ -262,18 +272,23 @@ const position& here() {
   return running_lane->position;
 }
 
-void before_access(const void* word, std::size_t bytes) {
+void before_access(const void* word, std::size_t bytes, bool writes) {
   if ((reinterpret_cast<std::uintptr_t>(word) & (bytes - 1)) != 0) kernel_fault("a misaligned atomic access");
   if (++state->idle_accesses > max_idle_accesses) deadlock();
   block& own = *running_lane->owner->owner;
   if (own.in_shared_memory(word, bytes)) {
     if (dice.one_in(8)) yield_after_collective();
+    own.races.record(running_lane->position.thread_index,
+                     {word, bytes, writes, true, __builtin_return_address(0)});
+    watched = {};
   } else if (dice.one_in(4)) {
     maybe_starve(own, state->starvation_odds);
     state->block_turn_left = 0;
     yield_to_any_warp();
   }
 }
+
+void after_access() { watch_running_block(); }
 
 void after_change(const void* word) {
   note_progress();

@@ -11,6 +11,7 @@
 
 #include "buffer.hpp"
 #include "fiber.hpp"
+#include "races.hpp"
 
 namespace simulator {
 
@@ -82,6 +83,7 @@ struct block {
   bool barrier_result;
   std::vector<bulk_copy> copies_in_flight;
   std::unique_ptr<buffer> shared;
+  race_detector races;
   std::array<warp, 32> warps;
 
   bool in_shared_memory(const void* memory, std::size_t bytes) const {

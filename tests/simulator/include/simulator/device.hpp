@@ -53,8 +53,9 @@ enum class barrier { plain, any };
 bool join_block(barrier kind, bool mine = false);
 
 /// Comes before a peek, a post or an atomic: other threads may run here.
-void before_access(const void* word, std::size_t bytes);
-/// Comes after a post or an atomic that changed the word: threads that spin look again.
+void before_access(const void* word, std::size_t bytes, bool writes);
+void after_access();
+/// Comes after that for a post or an atomic that changed the word: threads that spin look again.
 void after_change(const void* word);
 void spin();
 

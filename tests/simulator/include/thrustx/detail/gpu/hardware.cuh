@@ -65,10 +65,12 @@ inline u32 warp_min(u32 word) { return simulated::join_warp(simulated::collectiv
 template <class Word, class Update>
 Word simulated_update(Word* word, Update update) {
   static_assert(std::is_same_v<Word, u32> || std::is_same_v<Word, u64>, "atomics take a u32 or a u64");
-  simulated::before_access(word, sizeof(Word));
+  simulated::before_access(word, sizeof(Word), true);
   const Word old = *word;
-  *word = update(old);
-  if (*word != old) simulated::after_change(word);
+  const Word updated = update(old);
+  *word = updated;
+  simulated::after_access();
+  if (updated != old) simulated::after_change(word);
   return old;
 }
 
@@ -86,14 +88,16 @@ Word atomic_exchange(Word* word, Word operand) {
   return simulated_update(word, [operand](Word /*old*/) { return operand; });
 }
 
-inline u32 peek(const u32* word) {
-  simulated::before_access(word, sizeof(u32));
-  return *word;
+template <class Word>
+Word simulated_read(const Word* word) {
+  simulated::before_access(word, sizeof(Word), false);
+  const Word seen = *word;
+  simulated::after_access();
+  return seen;
 }
-inline u64 peek(const u64* word) {
-  simulated::before_access(word, sizeof(u64));
-  return *word;
-}
+
+inline u32 peek(const u32* word) { return simulated_read(word); }
+inline u64 peek(const u64* word) { return simulated_read(word); }
 inline void post(u32* word, u32 value) {
   simulated_update(word, [value](u32 /*old*/) { return value; });
 }
