@@ -140,6 +140,27 @@ TEST_P(sort_fields, succeeds_within_the_scratch_of_a_merge_sort) {
   expect_ran<sort_branch::merge_pass>();
 }
 
+TEST_P(sort_fields, keeps_ties_in_their_order_when_it_merges_parts) {
+  const std::size_t n = sort_size(sort_method::sample_sort, sizeof(u64), sizeof(u32));
+  limited_allocator memory{thrust_scratch_bytes(n, 2 * sizeof(int), sizeof(u32))};
+  check_zip(pprim::par(memory), columns<int, int>{{random_below<int>(n, 3, 1), random_below<int>(n, 5, 2)}},
+            false);
+  expect_ran<sort_branch::merge_pass>();
+}
+
+TEST_P(sort_fields, takes_a_second_round_only_for_bits_that_exceed_the_wide_word) {
+  const std::size_t n = packed_size();
+  for (const u64 leading_values : {1, 2}) {
+    auto keys =
+        columns<std::int8_t, u16, __half, int, double, i128, u64, float, u8, std::int16_t>::random(n, 1);
+    std::apply([&](auto&... field) { (field.assign(n, {}), ...); }, keys.fields);
+    std::get<std::vector<u16>>(keys.fields) = random_below<u16>(n, leading_values, 2);
+    std::get<std::vector<i128>>(keys.fields) = random_bits<i128>(n, 3);
+    check_zip(pprim::par, keys, false);
+    expect_ran<sort_branch::later_round>(leading_values > 1);
+  }
+}
+
 TEST_P(sort_fields, fits_the_queried_workspace) {
   using key = thrust::tuple<u32, std::int64_t, float>;
   const std::vector<std::size_t> sizes = usual_sizes(false);

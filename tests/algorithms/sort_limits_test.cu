@@ -1,0 +1,133 @@
+// Sorts whose keys, not only whose sizes, lie exactly at a limit, and schedules that few calls meet.
+#include "sizes.hpp"
+#include "sort_checks.hpp"
+
+#include <support/card_test.hpp>
+
+#include <thrustx/detail/sort/sample/sample_sort.cuh>
+
+namespace support {
+namespace {
+
+PPRIM_CARD_SUITE(sort_limits);
+
+TEST_P(sort_limits, the_check_for_sorted_input_reads_the_last_keys_whatever_the_remainder) {
+  for (std::size_t n = most_sampled_items() - 3; n <= most_sampled_items(); ++n) {
+    std::vector<u32> keys = positions<u32>(n);
+    std::swap(keys[n - 2], keys[n - 1]);
+    check_pairs(keys, ascending);
+  }
+  // What those calls have found is forgotten.
+  expect_not_ran<sort_branch::sample_sort_finds_sorted>();
+  check_pairs(positions<u32>(most_sampled_items()), ascending);
+  expect_ran<sort_branch::sample_sort_finds_sorted>();
+}
+
+/// Keys of which the next sort's last bucket takes `excess` more than a block holds. They ascend, so that the
+/// bucket begins at a known sample, but for some of the first, which fill it up.
+std::vector<u32> keys_for_a_full_bucket(int excess) {
+  namespace sort = pprim::detail::sort;
+  using sample_sort = sort::sample_sort<sort::pair_types<sort::codec_of<u32>, u32>>;
+  const auto n = static_cast<u32>(sort_size(sort_method::sample_sort, sizeof(u32), sizeof(u32)) * 2);
+  const sort::partition_limits limits = sample_sort(pprim::detail::current_device(), n).limits();
+  const std::vector<std::size_t> sample = next_sample(n);
+  const std::size_t splitter = sample[sample.size() - (sample.size() >> limits.shape_of(n).bucket_bits)];
+
+  std::vector<u32> keys = positions<u32>(n);
+  int missing = limits.room.capacity + excess - static_cast<int>(n - splitter);
+  for (u32 i = 0; missing > 0; ++i) {
+    if (std::binary_search(sample.begin(), sample.end(), i)) continue;
+    // A thread that looks at the bucket before all of it has arrived misses the one high bit.
+    keys[i] = --missing == 100 ? 1U << 30U : 2 * n - i;
+  }
+  return keys;
+}
+
+TEST_P(sort_limits, a_bucket_of_the_sample_sort_overflows_at_one_item_too_many) {
+  for (const int excess : {0, 1, 2, 33, 300}) {
+    check_pairs(keys_for_a_full_bucket(excess), ascending);
+    expect_ran<sort_branch::sample_sort_overflow>(excess > 0);
+  }
+}
+
+TEST_P(sort_limits, equal_keys_share_the_buckets_of_the_sample_sort) {
+  check_pairs(random_below<u32>(most_sampled_items(), 2, 1), ascending);
+  expect_ran<sort_branch::sample_sort>();
+  expect_not_ran<sort_branch::sample_sort_overflow>();
+}
+
+TEST_P(sort_limits, the_transposition_reaches_both_ends) {
+  for (const std::size_t n : {1000, 1001}) {
+    // The keys crowd into one bin. The two least and the two greatest differ only in their last digit.
+    std::vector<u64> keys = random_below<u64>(n, u64{1} << 52U, 2);
+    keys[0] = 1;
+    keys[1] = 0;
+    keys[2] = (u64{1} << 63U) + 1;
+    keys[3] = u64{1} << 63U;
+    check_pairs(keys, ascending);
+  }
+  expect_ran<sort_branch::transposition>();
+  expect_not_ran<sort_branch::transposition_gives_up>();
+}
+
+TEST_P(sort_limits, a_block_of_the_rank_sort_may_start_while_another_takes_its_slice) {
+  const std::vector<u32> keys = random_bits<u32>(most_ranked_items(), 3);
+  std::vector<u32> expected = keys;
+  std::sort(expected.begin(), expected.end());
+  device_array<u32> data(keys.size());
+  // About one simulated schedule in 200 starts a block just before the last claim.
+  for (int attempt = 0; attempt < 500; ++attempt) {
+    data.write(keys);
+    thrust::sort(pprim::par, data.begin(), data.end());
+    ASSERT_TRUE(holds(data, expected)) << "attempt " << attempt;
+  }
+  expect_ran<sort_branch::rank_sort_takes_over>();
+}
+
+void check_rows(std::vector<u32> keys, std::size_t length) {
+  const std::size_t rows = keys.size() / length;
+  const device_array<u32> data(keys);
+  const device_array<u32> values(keys.size());
+  pprim::segmented_sort_by_key(pprim::par, pprim::rows(rows, length, length), data.begin(), values.begin());
+  for (std::size_t row = 0; row < rows; ++row)
+    std::sort(&keys[row * length], keys.data() + (row + 1) * length);
+  EXPECT_TRUE(holds(data, keys));
+}
+
+TEST_P(sort_limits, a_block_of_the_radix_sort_takes_parts_of_several_segments) {
+  const std::size_t length = segment_sizes().back();
+  const std::size_t rows = sized(5, 300);
+  check_rows(random_bits<u32>(rows * length, 5), length);
+  expect_ran<sort_branch::onesweep_pass, sort_branch::local_sort>();
+
+  // No sample is likely to hold the one key with a high bit.
+  std::vector<u32> keys = random_below<u32>(rows * length, 256, 5);
+  for (std::size_t row = 0; row < rows; ++row) keys[row * length + row] = 1U << 30U;
+  check_rows(keys, length);
+  expect_ran<sort_branch::recount>();
+}
+
+TEST_P(sort_limits, a_block_brings_a_long_segment_home_after_any_number_of_passes) {
+  const std::size_t length = segment_sizes().back() / 2;
+  for (const u64 bound : {1U << 8U, 1U << 16U, 1U << 24U})
+    check_rows(random_below<u32>(2 * length, bound, 6), length);
+  expect_ran<sort_branch::block_passes>();
+}
+
+TEST_P(sort_limits, any_two_ranges_that_share_one_item_leave_all_keys_as_they_are) {
+  const std::vector<u32> keys = random_bits<u32>(80, 4);
+  const device_array<int> ends(std::vector<int>{20, 40, 60, 80});
+  for (const int early : {1, 2, 3}) {
+    std::vector<int> starts = {0, 20, 40, 60};
+    --starts[early];
+    const device_array<int> begins(starts);
+    const device_array<u32> data(keys);
+    const device_array<u32> values(keys.size());
+    pprim::segmented_sort_by_key(pprim::par, pprim::ranges(begins.begin(), ends.begin(), 4, keys.size()),
+                                 data.begin(), values.begin());
+    EXPECT_TRUE(holds(data, keys)) << early;
+  }
+}
+
+}  // namespace
+}  // namespace support
