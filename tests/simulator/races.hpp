@@ -52,7 +52,7 @@ class race_detector {
   template <bool Records>
   void visit(int thread, const memory_access& access);
   [[nodiscard]] bool comes_before(const past_access& past, int thread) const;
-  [[noreturn]] void report(const past_access& past, bool wrote, const memory_access& access) const;
+  void report(const past_access& past, bool wrote, const memory_access& access) const;
 
   const std::byte* shared_ = nullptr;
   std::vector<word_history> words_;
@@ -60,6 +60,9 @@ class race_detector {
   std::uint32_t block_barrier_ = 0;
   std::array<std::uint32_t, 32> warp_barriers_{};
 };
+
+/// Guarded by the runtime's lock.
+inline bool are_races_tolerated = false;
 
 /// The shared memory of the running block, in which instrumented loads and stores go to its detector. It is
 /// empty during an atomic, and on all other host threads.
