@@ -4,6 +4,7 @@
 
 #include "chance.hpp"
 #include "fault.hpp"
+#include "races.hpp"
 #include "runtime.hpp"
 
 namespace simulator {
@@ -41,6 +42,12 @@ void begin_test(std::string_view name) {
   state.failure = {};
   state.seen = {};
   state.last_released.clear();
+  are_races_tolerated = false;
+}
+
+void tolerate_races() {
+  const runtime_lock locked;
+  are_races_tolerated = true;
 }
 
 void set_pace(pace when) {

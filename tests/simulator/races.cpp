@@ -85,6 +85,7 @@ void race_detector::check(int thread, const memory_access& access) { visit<false
 void race_detector::record(int thread, const memory_access& access) { visit<true>(thread, access); }
 
 void race_detector::report(const past_access& past, bool wrote, const memory_access& access) const {
+  if (are_races_tolerated) return;
   kernel_fault(
       "a data race at byte " + std::to_string(static_cast<const std::byte*>(access.address) - shared_) +
       " of shared memory\n  a " + (wrote ? "write" : "read") + " by thread " + std::to_string(past.thread) +

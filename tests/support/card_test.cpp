@@ -21,6 +21,7 @@ void expect_fallback(bool should_have_run) {
 }
 
 void forget_what_ran() { simulator::clear_records(); }
+void tolerate_races() { simulator::tolerate_races(); }
 
 #else
 
@@ -37,6 +38,7 @@ void card_test::SetUp() {
 
 void expect_fallback(bool /*should_have_run*/) {}
 void forget_what_ran() {}
+void tolerate_races() {}
 
 #endif
 

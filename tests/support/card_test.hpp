@@ -71,6 +71,9 @@ inline void expect_no_fallback() { expect_fallback(false); }
 
 void forget_what_ran();
 
+/// For bad input, after which only the bounds of the arrays are promised.
+void tolerate_races();
+
 }  // namespace support
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument names a class

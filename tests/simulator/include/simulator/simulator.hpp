@@ -48,6 +48,10 @@ std::uint64_t seed();
 /// schedule alone as in a suite. Also resets the pace, the memory limit, the failures and the records.
 void begin_test(std::string_view name);
 
+/// Until the next test, a data race in shared memory is no fault. It is for input whose results are
+/// unspecified.
+void tolerate_races();
+
 /// When queued work runs, apart from when the host waits for it.
 enum class pace {
   seeded,  ///< now and then, during any runtime call
