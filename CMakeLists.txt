@@ -29,6 +29,11 @@ set_target_properties(pprim_everywhere PROPERTIES EXPORT_NAME everywhere)
 target_link_libraries(pprim_everywhere INTERFACE pprim::pprim)
 target_compile_options(pprim_everywhere INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:--pre-include=thrustx/everywhere.cuh>)
 
+include(cmake/distributed.cmake)
+if(TARGET pprim::distributed)
+  set_target_properties(pprim::distributed PROPERTIES IMPORTED_GLOBAL ON)  # for a parent project
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/development.cmake)
 endif()

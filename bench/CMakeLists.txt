@@ -33,6 +33,14 @@ target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_select 
                                           bench_many bench_rest bench_cudpp)
 add_custom_target(run_bench COMMAND pprim_bench USES_TERMINAL)
 
+# A program of its own, since it needs NCCL and takes all GPUs.
+if(TARGET pprim::distributed)
+  add_executable(pprim_bench_distributed distributed/main.cu)
+  target_compile_options(pprim_bench_distributed PRIVATE --extended-lambda)
+  target_link_libraries(pprim_bench_distributed PRIVATE pprim_on_gpu pprim::distributed)
+  add_custom_target(run_bench_distributed COMMAND pprim_bench_distributed USES_TERMINAL)
+endif()
+
 # Some of the rows alone, for a quick rebuild while tuning.
 function(add_partial_bench name)
   add_executable(pprim_bench_${name} EXCLUDE_FROM_ALL)

@@ -9,7 +9,7 @@ install(TARGETS pprim pprim_everywhere EXPORT pprim-targets INCLUDES DESTINATION
 install(EXPORT pprim-targets NAMESPACE pprim:: DESTINATION ${package_dir})
 
 write_basic_package_version_file(pprim-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/pprim-config.cmake "${PROJECT_BINARY_DIR}/pprim-config-version.cmake"
+install(FILES cmake/pprim-config.cmake cmake/distributed.cmake "${PROJECT_BINARY_DIR}/pprim-config-version.cmake"
         DESTINATION ${package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)

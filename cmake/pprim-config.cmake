@@ -6,3 +6,9 @@ if(NOT TARGET CCCL::CCCL)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/pprim-targets.cmake")
+
+include("${CMAKE_CURRENT_LIST_DIR}/distributed.cmake")
+if(pprim_FIND_REQUIRED_distributed AND NOT TARGET pprim::distributed)
+  set(pprim_FOUND FALSE)
+  set(pprim_NOT_FOUND_MESSAGE "pprim::distributed needs NCCL. Set NCCL_ROOT to its folder.")
+endif()

@@ -51,10 +51,12 @@ function(add_simulated_tests name shards)
   endforeach()
 endfunction()
 
-add_simulated_tests(simulated_algorithms 4 ${algorithms})
+add_simulated_tests(simulated_algorithms 4 ${algorithms} distributed/distributed_test.cu
+                    distributed/simulated_ranks.cpp)
 add_simulated_tests(simulated_runtime 1 ${runtime})
 add_simulated_tests(simulator_tests 1 ${simulator})
 
 add_subdirectory(cudpp)
+add_subdirectory(distributed)
 add_subdirectory(everywhere)
 add_subdirectory(soak)

@@ -18,6 +18,15 @@ foreach(source IN LISTS examples)
   endif()
 endforeach()
 
+if(TARGET pprim::distributed)
+  add_executable(sorted_edges distributed/sorted_edges.cu)
+  target_link_libraries(sorted_edges PRIVATE pprim_on_gpu pprim::distributed)
+  if(PPRIM_BUILD_TESTS)
+    pprim_add_gpu_test(sorted_edges sorted_edges)
+    set_tests_properties(sorted_edges PROPERTIES ENVIRONMENT NCCL_SOCKET_IFNAME=lo TIMEOUT 300)
+  endif()
+endif()
+
 # The example for libcudpp is C99, and sees neither nvcc nor pprim's C++ headers.
 if(PPRIM_BUILD_TESTS)
   enable_language(C)

@@ -27,6 +27,16 @@ add_executable(unchanged_user unchanged.cu)
 target_link_libraries(unchanged_user PRIVATE pprim::everywhere)
 
 enable_testing()
+
+find_file(nccl_header nccl.h HINTS ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+if(nccl_header)
+  add_executable(distributed_user distributed.cu)
+  target_link_libraries(distributed_user PRIVATE pprim::distributed)
+  add_test(NAME distributed_user COMMAND distributed_user)
+else()
+  message(NOTICE "Skipped pprim::distributed, as NCCL is missing")
+endif()
+
 add_test(NAME user COMMAND user)
 add_test(NAME unchanged_user COMMAND unchanged_user)
 add_test(NAME unchanged_user_has_our_kernels COMMAND ${CMAKE_NM} -C $<TARGET_FILE:unchanged_user>)
