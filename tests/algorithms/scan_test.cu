@@ -86,6 +86,13 @@ TEST_P(scan, takes_items_of_hundreds_of_bytes) {
   check_both_kinds<item>(a_group_of_scan_tiles(sizeof(item)) + 1000, add_words{});
 }
 
+// With items this large a block is one warp, and joins one group in a round. Among a GPU's hundreds of
+// blocks, those with small items take several rounds too.
+TEST_P(scan, looks_back_in_several_rounds) {
+  using item = record<u64, 112>;
+  check_both_kinds<item>(a_group_of_scan_tiles(sizeof(item)) + 1, add_words{});
+}
+
 TEST_P(scan, assigns_only_to_objects) {
   for (const std::size_t n :
        {std::size_t{100}, std::size_t{2000}, several_scan_tiles(sizeof(checked_number))}) {

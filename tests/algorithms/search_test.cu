@@ -76,6 +76,16 @@ TEST_P(searches, of_sorted_needles_stay_in_shared_memory) {
   expect_not_ran<search_branch::window_of_samples, search_branch::beyond_window>();
 }
 
+TEST_P(searches, take_a_span_that_just_fits_the_window_or_just_does_not) {
+  const std::vector<u32> items = positions<u32>(many_items);
+  const auto capacity = static_cast<u32>(pprim::detail::search::tuning::shape_for(
+                                             many_items, 2, sizeof(u32), static_cast<int>(multiprocessors()))
+                                             .capacity);
+  for (u32 distance = capacity - 3; distance <= capacity; ++distance)
+    check_searches(items, {10, 10 + distance});
+  expect_ran<search_branch::window_of_span, search_branch::window_of_samples>();
+}
+
 TEST_P(searches, find_strays_among_sorted_needles) {
   std::vector<u32> needles = sorted(random_below<u32>(many_items, many_items, 3));
   random_words random(4);

@@ -50,6 +50,9 @@ inline std::vector<segmentation> segmentations(std::size_t items, gaps spacing) 
   mostly_empty[3000] = items / 8;
   mostly_empty[3002] = 1;
 
+  std::vector<std::size_t> short_among_empty(600);
+  for (const std::size_t i : {0, 70, 71, 200, 264, 500}) short_among_empty[i] = 1 + i % 7;
+
   std::vector<std::size_t> mix = lengths_between(0, 40, items / 16);
   mix[mix.size() / 3] = items / 2;
   mix[mix.size() / 2] = 3000;
@@ -59,6 +62,7 @@ inline std::vector<segmentation> segmentations(std::size_t items, gaps spacing) 
           lay_out("only empty segments", {0, 0, 0}, spacing),
           lay_out("a few items", {1, 0, 7, 2, 0}, spacing),
           lay_out("mostly empty segments", mostly_empty, spacing),
+          lay_out("short segments among empty ones", short_among_empty, spacing),
           lay_out("tiny segments", lengths_between(0, 4, items / 8), spacing),
           lay_out("small segments", lengths_between(4, 70, items / 4), spacing),
           lay_out("medium segments", lengths_between(100, 6500, items / 2), spacing),

@@ -367,6 +367,19 @@ TEST_P(compact, may_write_its_count_over_the_one_that_it_reads) {
   }
 }
 
+TEST_P(compact, writes_its_count_only_after_every_thread_has_read_the_length) {
+  const device_array<u16> no_flags(std::vector<u16>(10 * many_items, 0));
+  const device_array<u32> data(no_flags.size());
+  device_array<int> count(1);
+  // Most blocks get no tile. Few schedules stall one of them before it has read.
+  for (int attempt = 0; attempt < 150; ++attempt) {
+    count.write({300});
+    pprim::compact(pprim::par, pprim::counted(count.begin(), data.size()), data.begin(), no_flags.begin(),
+                   data.begin(), count.begin());
+    ASSERT_TRUE(holds(count, {0}));
+  }
+}
+
 TEST_P(compact, takes_computed_items_and_a_count_that_is_output_only) {
   const std::vector<u16> flags = flags_every(3, many_items);
   const std::vector<u64> kept = reference::compact(many_items, positions<u64>(many_items), flags);

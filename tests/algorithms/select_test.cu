@@ -102,6 +102,17 @@ TEST_P(selection, keeps_any_share) {
   for (const u32 bound : {0, 1, 990, 1000}) check_items(many_scan_tiles(sizeof(u32)) + bound % 4, bound);
 }
 
+TEST_P(selection, moves_any_number_of_rejected_items_back) {
+  // A warp moves 512 at a time.
+  const std::size_t n = 3000;
+  for (const u32 rejected : {1, 511, 512, 513}) {
+    std::vector<u32> items = positions<u32>(n);
+    std::reverse(items.begin(), items.end());
+    const is_below test{static_cast<u32>(n) - rejected};
+    check_all_calls(items, {items, items, test}, test);
+  }
+}
+
 TEST_P(selection, takes_a_stencil) {
   for (const std::size_t n : scan_sizes(sizeof(u32))) check_stencil(n, 300);
   check_stencil(many_scan_tiles(sizeof(u32)), 999);
