@@ -1,4 +1,4 @@
-# The target compile_gpu_programs finds the errors of all programs for a real card, in a third of the time
+# The target compile_gpu_programs finds the errors of the tests and examples for a real card, in a third of the time
 # that building them takes: nvcc stops at unoptimized PTX, and the host compiler after its front end.
 
 function(pprim_compile_only program)
@@ -39,6 +39,7 @@ endfunction()
 
 enable_language(C)
 add_custom_target(compile_gpu_programs)
-foreach(folder tests bench docs/examples)
+# The benchmark's files cannot be joined, and would double the time. clang-tidy compiles them as CUDA.
+foreach(folder tests docs/examples)
   pprim_compile_only_in("${PROJECT_SOURCE_DIR}/${folder}")
 endforeach()

@@ -21,6 +21,9 @@ target_link_libraries(pprim_simulator PUBLIC pprim_simulator_headers Threads::Th
 # They take longer to compile than to run, hence -Og, and no checks that add little to AddressSanitizer's.
 set(sanitizers -fsanitize=address,undefined -fno-sanitize=null,object-size,pointer-overflow,vptr
                -fno-sanitize-recover=all)
+if(PPRIM_UNITY_BUILD)
+  list(APPEND sanitizers -fsanitize-undefined-trap-on-error)  # its messages take a quarter of the compile time
+endif()
 add_library(pprim_on_simulator INTERFACE)
 target_compile_options(pprim_on_simulator INTERFACE -Og -g1 -UNDEBUG ${sanitizers})
 target_link_options(pprim_on_simulator INTERFACE ${sanitizers})

@@ -21,7 +21,7 @@ function(pprim_join_sources variable)
   if(NOT PPRIM_UNITY_BUILD)
     return()
   endif()
-  set(files_in_one 8)  # more would leave too few jobs for the cores
+  set(files_in_one 11)  # more would leave too few jobs for the cores
   set(sources ${${variable}})
   list(SORT sources)  # neighbours by name use the same kernels
 

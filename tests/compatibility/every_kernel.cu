@@ -1,4 +1,5 @@
 // Calls that need each of pprim's kernels, for .ci/check-kernels to compile. Few types keep that quick.
+#include <thrustx/distributed.cuh>
 #include <thrustx/pprim.cuh>
 
 #include <thrust/iterator/counting_iterator.h>
@@ -14,10 +15,22 @@ void scans(unsigned* items, const unsigned* others, unsigned* results, std::size
   pprim::compact(pprim::par, n, items, others, results, results + n);
 }
 
+void selections(unsigned* items, unsigned* others, std::size_t n) {
+  unsigned* const end = thrust::minmax_element(pprim::par, items, items + n).second;
+  thrust::partition(pprim::par, items, end, cuda::std::logical_not<>{});
+  thrust::reduce_by_key(pprim::par, items, end, others, items, others);
+  thrust::lower_bound(pprim::par, items, end, others, others + n, others);
+}
+
 void sorts(unsigned* keys, const unsigned* offsets, unsigned* values, std::size_t n) {
   thrust::sort_by_key(pprim::par, keys, keys + n, values);
   pprim::segmented_sort_by_key(pprim::par, pprim::ranges(offsets, offsets + n, n, n), keys, values);
   pprim::segmented_argsort(pprim::par, pprim::offsets(thrust::counting_iterator<int>(0), n, n), keys, values);
+}
+
+void across_gpus(ncclComm_t comm, unsigned* keys, unsigned* values, std::size_t n) {
+  pprim::distributed::sort_by_key(pprim::par, comm, keys, keys + n, values);
+  pprim::distributed::inclusive_scan(pprim::par, comm, keys, keys + n, values);
 }
 
 // Keys of more than 128 bits take several rounds.

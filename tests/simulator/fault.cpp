@@ -48,3 +48,7 @@ void report_seed_on_sanitizer_error() {
 }
 
 }  // namespace simulator
+
+// Where UBSan only traps, AddressSanitizer reports the place.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" const char* __asan_default_options() { return "handle_sigill=1"; }
