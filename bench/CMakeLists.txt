@@ -22,6 +22,7 @@ add_bench_part(scan scan/data.cu scan/peers.cu scan/pprim.cu scan/rows.cpp)
 add_bench_part(select select/data.cu select/peers.cu select/pprim.cu select/rows.cpp)
 add_bench_part(sort sort/data.cu sort/peers.cu sort/pprim.cu sort/rows.cpp)
 add_bench_part(fields fields/data.cu fields/peers.cu fields/pprim.cu fields/rows.cpp)
+add_bench_part(jobs jobs/data.cu jobs/everywhere.cu jobs/peers.cu jobs/pprim.cu jobs/rows.cpp)
 add_bench_part(many many/segmented_peers.cu many/segmented_pprim.cu many/segmented_rows.cpp
                many/streams_rows.cu)
 add_bench_part(rest fallback/rows.cu memory/rows.cpp)
@@ -30,7 +31,7 @@ target_link_libraries(bench_cudpp PUBLIC pprim::cudpp)
 
 add_executable(pprim_bench)
 target_link_libraries(pprim_bench PRIVATE bench_harness bench_scan bench_select bench_sort bench_fields
-                                          bench_many bench_rest bench_cudpp)
+                                          bench_many bench_rest bench_jobs bench_cudpp)
 add_custom_target(run_bench COMMAND pprim_bench USES_TERMINAL)
 
 # A program of its own, since it needs NCCL and takes all GPUs.
@@ -51,5 +52,6 @@ add_partial_bench(scan bench_scan)
 add_partial_bench(select bench_select)
 add_partial_bench(sort bench_sort)
 add_partial_bench(fields bench_fields)
+add_partial_bench(jobs bench_jobs)
 add_partial_bench(many bench_scan bench_sort bench_many)
 add_partial_bench(cudpp bench_scan bench_sort bench_cudpp)

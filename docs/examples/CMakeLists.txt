@@ -44,8 +44,8 @@ if(PPRIM_BUILD_TESTS)
 endif()
 
 if(PPRIM_HAS_GPU)
-  add_custom_target(run_demo COMMAND cell_list USES_TERMINAL)
+  add_custom_target(run_demo COMMAND sparse_matrix USES_TERMINAL)
 else()
-  add_custom_target(run_demo COMMAND simulated_cell_list USES_TERMINAL
+  add_custom_target(run_demo COMMAND simulated_sparse_matrix USES_TERMINAL
                     COMMENT "No GPU was found, so the demo runs on the simulator")
 endif()

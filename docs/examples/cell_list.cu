@@ -10,7 +10,6 @@
 #include <thrust/sort.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cstdio>
 #include <numeric>
 #include <random>
@@ -53,22 +52,7 @@ cell_list scatter_particles(std::size_t count) {
 // Builds `list` from `input` several times, and returns the median time in microseconds.
 template <class Policy>
 double time_build(const Policy& policy, const cell_list& input, cell_list& list) {
-  std::vector<double> times(example::is_simulated ? 1 : 51);
-  for (double& time : times) {
-    list = input;
-    example::check(cudaDeviceSynchronize());
-    const auto start = std::chrono::steady_clock::now();
-    build(policy, list);
-    time = std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
-}
-
-std::vector<unsigned> to_host(const thrust::device_vector<unsigned>& items) {
-  std::vector<unsigned> copy(items.size());
-  thrust::copy(items.begin(), items.end(), copy.begin());
-  return copy;
+  return example::median_microseconds([&] { build(policy, list); }, [&] { list = input; });
 }
 
 void compare_policies(cudaStream_t stream) {
@@ -80,7 +64,8 @@ void compare_policies(cudaStream_t stream) {
   const double pprim_time = time_build(pprim::par.on(stream), input, by_pprim);
 
   for (const auto array : {&cell_list::cells, &cell_list::particles, &cell_list::slots}) {
-    example::require(to_host(by_thrust.*array) == to_host(by_pprim.*array), "the two policies disagree");
+    example::require(example::to_host(by_thrust.*array) == example::to_host(by_pprim.*array),
+                     "the two policies disagree");
   }
   std::printf("Both policies built the same cell list of %zu particles.\n", count);
   if (example::is_simulated) {

@@ -52,12 +52,17 @@ void run(execution_policy<Derived>& policy, const char* name, std::ptrdiff_t ite
 template <class Derived, class In, class Size, class Visit>
 In for_each_n(execution_policy<Derived>& policy, In first, Size count, Visit visit) {
   cudaError_t status =
-      ::simulator::device::launch_on_host("cuda_cub::for_each_n", cuda_cub::stream(policy), [=] {
+      ::simulator::device::launch_on_host("cuda_cub::for_each_n", cuda_cub::stream(policy), [=]() mutable {
         for (Size i = 0; i < count; ++i) visit(first[i]);
       });
   if (status == cudaSuccess) status = cuda_cub::synchronize_optional(policy);
   cuda_cub::throw_on_error(status, "cuda_cub::for_each_n");
   return first + count;
+}
+
+template <class Derived, class In, class Visit>
+In for_each(execution_policy<Derived>& policy, In first, In last, Visit visit) {
+  return cuda_cub::for_each_n(policy, first, last - first, visit);
 }
 
 #define SIMULATOR_SORT(name)                                                                            \
