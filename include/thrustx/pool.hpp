@@ -150,9 +150,9 @@ class pool {
 
   template <class Work>
   void on_device(Work work) const {
-    const detail::relaxed_capture relaxed;
     detail::with_thrust_errors([&] {
       const detail::device_scope scope(device());
+      const detail::relaxed_capture relaxed;
       detail::current_context();  // a reset has to be noticed before any event is touched
       work();
     });

@@ -111,12 +111,12 @@ TEST_P(real_pool, holds_at_most_twice_the_peak_of_ever_changing_arrays) {
         // They grow on the whole, which leaves the most behind.
         const auto size =
             static_cast<std::size_t>(std::exp2(10 + doublings * random.fraction()) * step / 600);
-        cudaStream_t on = streams[step / 100 % 2].get();
+        cudaStream_t on = streams[arrays == 3 ? random.below(2) : step / 100 % 2].get();
         pprim::buffer<char>& items = live[random.below(arrays)] = pprim::buffer<char>(size, on, memory);
         check(cudaMemsetAsync(items.data(), 1, size, on));
         if (step % 50 != 0) continue;
         check(cudaDeviceSynchronize());
-        ASSERT_LE(memory.stats().held, 2 * memory.stats().peak + 128 * mebibyte)
+        EXPECT_LE(memory.stats().held, 2 * memory.stats().peak + 128 * mebibyte)
             << arrays << " arrays, step " << step;
         pause(streams[step / 100 % 2], 2);
       }

@@ -46,13 +46,9 @@ bool fails_on_request(failure_request& request, const char* name) {
 }
 
 bool needs_context(std::string_view name) {
-  constexpr std::array<std::string_view, 7> exceptions{"cudaDeviceGetAttribute",
-                                                       "cudaDeviceReset",
-                                                       "cudaGetDevice",
-                                                       "cudaGetDeviceCount",
-                                                       "cudaGetDriverEntryPointByVersion",
-                                                       "cudaSetDevice",
-                                                       "cudaThreadExchangeStreamCaptureMode"};
+  constexpr std::array<std::string_view, 6> exceptions{
+      "cudaDeviceGetAttribute",           "cudaDeviceReset", "cudaGetDevice", "cudaGetDeviceCount",
+      "cudaGetDriverEntryPointByVersion", "cudaSetDevice"};
   return std::find(exceptions.begin(), exceptions.end(), name) == exceptions.end();
 }
 

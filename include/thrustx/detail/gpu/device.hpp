@@ -28,7 +28,8 @@ struct cuda_context {
   std::atomic<bool> ended{false};  // known once another context has taken its handle
 };
 
-/// While it lives, this thread's calls do not break a graph capture on some other stream.
+/// While it lives, this thread's calls do not break a graph capture on some other stream. It starts
+/// the current device's context, so it comes after a `device_scope`.
 class relaxed_capture {
  public:
   relaxed_capture() noexcept : exchanged_(succeeded(cudaThreadExchangeStreamCaptureMode(&mode_))) {}
@@ -78,12 +79,21 @@ inline std::size_t device_memory_bytes(int ordinal) {
   return bytes;
 }
 
+/// A thread has none before its first use of a device, and after a reset.
+inline std::optional<u64> find_current_context_id() {
+  static auto* const get_id = driver_function<int(void*, u64*)>("cuCtxGetId");
+  u64 id = 0;
+  if (get_id(nullptr, &id) != 0) return std::nullopt;
+  return id;
+}
+
 /// Makes a device's primary context current while it lives. Going back by `cudaSetDevice` would start a
 /// context for a thread that had none, and replace one that the caller had made.
 class primary_context_scope {
  public:
   explicit primary_context_scope(int ordinal) : ordinal_(ordinal) {
-    const relaxed_capture relaxed;
+    std::optional<relaxed_capture> relaxed;
+    if (find_current_context_id()) relaxed.emplace();
     void* context = nullptr;
     // The runtime's error codes have the driver's numbers.
     require(static_cast<cudaError_t>(driver_.retain(&context, ordinal)), "pprim: starting a device");
@@ -126,14 +136,6 @@ class device_scope {
  private:
   std::optional<primary_context_scope> switched_;
 };
-
-/// A thread has none before its first use of a device, and after a reset.
-inline std::optional<u64> find_current_context_id() {
-  static auto* const get_id = driver_function<int(void*, u64*)>("cuCtxGetId");
-  u64 id = 0;
-  if (get_id(nullptr, &id) != 0) return std::nullopt;
-  return id;
-}
 
 inline u64 current_context_id() {
   if (const auto id = find_current_context_id()) return *id;

@@ -86,8 +86,8 @@ void give_back_by(pool_state& pool, void* data, std::size_t bytes, Put put) noex
 /// Waits for the device.
 inline void give_back_array(pool_state& pool, void* data, std::size_t bytes) noexcept {
   if (data == nullptr) return;
-  const relaxed_capture relaxed;
   give_back_by(pool, data, bytes, [&](const cuda_context& context) {
+    const relaxed_capture relaxed;
     const bool has_waited = succeeded(cudaDeviceSynchronize());
     if (pool.is_stream_ordered()) {
       pool.arrays().put(data, has_waited);

@@ -55,9 +55,9 @@ class driver_pool {
       : ordinal_(ordinal), device_bytes_(device_memory_bytes(ordinal)), least_capacity_(least_capacity) {}
   ~driver_pool() {
     if (handles_.empty()) return;
-    const relaxed_capture relaxed;
     try {
       const device_scope scope(ordinal_);
+      const relaxed_capture relaxed;
       for (cudaMemPool_t handle : handles_) succeeded(cudaMemPoolDestroy(handle));
     } catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed
     }

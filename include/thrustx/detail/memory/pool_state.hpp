@@ -40,9 +40,9 @@ class pool_state {
   }
 
   ~pool_state() {
-    const relaxed_capture relaxed;
     try {
       const device_scope scope(ordinal_);
+      const relaxed_capture relaxed;
       streams_.wait(current_context());
       release_idle_streams();
       for (block_cache* cache : {&common_blocks_, &arrays_}) {
@@ -162,9 +162,10 @@ class pool_state {
     if (taken.data == nullptr) return nullptr;
     try {
       array_bound_ = 2 * peak + large_array_bytes + driver_pool::granule;
-      if (taken.grew && for_arrays_.held() > array_bound_)
-        evict_all(arrays_, user);  // they pin many granules
       apply_limit();
+      // Even a small block keeps its granule from the driver. So above the bound, none is cached.
+      arrays_exceed_bound_ = for_arrays_.held() > array_bound_;
+      if (arrays_exceed_bound_) evict_all(arrays_, user);
       if (taken.grew) for_arrays_.trim_to_threshold();
     } catch (...) {
       free_in_stream(taken.data, stream);
@@ -175,7 +176,11 @@ class pool_state {
 
   /// After the cache has taken an array back.
   void bound_array_cache(const block_user& user) {
-    bound_cache(arrays_, user);
+    if (arrays_exceed_bound_) {
+      evict_all(arrays_, user);
+    } else {
+      bound_cache(arrays_, user);
+    }
     if (!user.stream && limit_ != no_limit) for_arrays_.trim_to_threshold();
   }
 
@@ -377,6 +382,7 @@ class pool_state {
   block_cache arrays_;
   usage array_use_;
   std::atomic<std::size_t> array_bound_{no_limit};
+  std::atomic<bool> arrays_exceed_bound_{false};
 };
 
 }  // namespace PPRIM_VERSION_NAMESPACE

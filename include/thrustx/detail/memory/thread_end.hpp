@@ -20,8 +20,8 @@ inline bool has_primary_context(int ordinal) {
 /// Leaves the current device as it is, starts no context after a reset, and breaks no capture.
 inline void wait_for_own_stream(int ordinal) noexcept try {
   if (!has_primary_context(ordinal)) return;
-  const relaxed_capture relaxed;
   const device_scope scope(ordinal);
+  const relaxed_capture relaxed;
   if (!is_captured(cudaStreamPerThread)) succeeded(cudaStreamSynchronize(cudaStreamPerThread));
 } catch (const cuda_failure&) {  // NOLINT(bugprone-empty-catch): CUDA has shut down or failed
 }
