@@ -28,8 +28,11 @@ struct add_to_row {
 void reduce(plan& on, void* out, const void* in, std::size_t n) {
   with_operator(on, [&](auto identity, auto op) {
     using number = decltype(identity);
-    segmented_reduce(policy_of(on), rows(1, n, n), static_cast<const number*>(in), static_cast<number*>(out),
-                     identity, op);
+    // Before CCCL 3.1 Thrust has no `reduce_into`, so this finds pprim's as Thrust would, by the policy's
+    // type.
+    auto policy = policy_of(on);
+    const auto* const items = static_cast<const number*>(in);
+    reduce_into(policy, items, items + n, static_cast<number*>(out), identity, op);
   });
 }
 

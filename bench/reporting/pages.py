@@ -167,6 +167,9 @@ def performance(run: Run) -> str:
     parts += [
         "### Other sorts",
         _grid(other_sorts),
+        "## Reductions, selections and searches",
+        "The speed-up by the number of items. A number in a name is a percentage kept, or the length of a run or segment.",
+        *(_grid(run.under(group)) for group in ("reduce/", "select/", "search/")),
         "## Many arrays",
         _listing([row for row in run.under("many/") if row.has_rival]),
         "A length on the device, in an array ten times as long, against the call that is told the length:",

@@ -6,7 +6,7 @@
 // Each `d_` argument is a device iterator over integers of any type, read in stream order by each call that
 // uses the layout. A length or offset is clamped to the range from 0 to `array_size`, and a segment's end to
 // its begin. If a segment then begins before the one before it ends, a sort leaves the array as it is and
-// other results are unspecified, but no access is out of range and no call hangs.
+// other results are unspecified, but no item outside the segments is touched and no call hangs.
 //
 // These functions throw `std::invalid_argument`, naming the argument, for a size that is negative or
 // overflows. They make no CUDA call. Hold a layout in an `auto` variable: its type is not public.

@@ -2,7 +2,7 @@
 //
 //     thrust::exclusive_scan(pprim::par.on(stream), first, last, out);       // waits for the stream
 //     thrust::sort_by_key(pprim::par_nosync.on(stream), keys, end, values);  // returns at once
-//     thrust::unique(pprim::par, first, last);  // Thrust's kernel, with cached temporaries
+//     thrust::find(pprim::par, first, last, 7);  // Thrust's kernel, with cached temporaries
 //
 // Which kernels run
 //
@@ -11,6 +11,11 @@
 // - They serve `sort`, `stable_sort`, `sort_by_key` and `stable_sort_by_key` wherever
 //   `pprim::is_radix_sortable_v<Key, Order>` holds: for `less` and `greater` on integers up to 128 bits,
 //   `bool`, `float`, `double`, `__half` and `__nv_bfloat16`.
+// - They serve every overload of the reductions (`reduce`, `reduce_into`, `transform_reduce`,
+// `inner_product`,
+//   `count`, `count_if`, and the three `_element` calls), of `copy_if`, of the `remove`, `partition` and
+//   `unique` families, and of `reduce_by_key`, unless a sum, an item, or a key with its value takes more than
+//   896 bytes. So too `lower_bound`, `upper_bound` and `binary_search` of many needles, of any size.
 // - Everything else runs Thrust's kernels and behaves as Thrust does, on the policy's stream and memory.
 // - Called from device code, an algorithm runs in the calling thread, as under `thrust::seq`.
 //
@@ -18,7 +23,12 @@
 //
 // - A scan adds in Thrust's type: the input's for an inclusive scan, the operator's result if it has an
 //   init, the init's for an exclusive scan, the transform's result for a transformed inclusive one.
-// - An operator need only be associative. Its operands keep their order.
+// - `reduce` adds in the type of `op(init, item)`, and `reduce_by_key` in that of its values.
+// - An operator need only be associative. Its operands keep their order. Operators and predicates see only
+//   items and their sums, never padding.
+// - Partitions are stable. Of equal extrema, and of the keys of a run, the first is taken.
+// - A call whose return value depends on the data waits for its stream once, under `par_nosync` too, and
+//   throws during a capture. Its result arrives in pinned memory of pprim's, whatever the policy's memory.
 // - Floating-point results repeat bit for bit on one GPU model with the same number of multiprocessors.
 // - Sorts are stable, descending too.
 // - A call whose types, size and stream were seen before waits for no other stream, and takes no new memory
@@ -75,9 +85,8 @@ PPRIM_BEGIN_PUBLIC
 /// A call returns when its work has ended. An allocator gets its memory back after that.
 PPRIM_GLOBAL_CONSTANT detail::dispatch::default_policy<true> par{};
 
-/// A scan or sort returns once its work is queued, and can be captured in a graph. Thrust's other algorithms
-/// wait where they need a result on the host. An allocator gets its memory back as soon as the work is
-/// queued, so it must be stream-ordered.
+/// A call that owes the host no result returns once its work is queued, and one of pprim's can be captured in
+/// a graph. An allocator gets its memory back as soon as the work is queued, so it must be stream-ordered.
 PPRIM_GLOBAL_CONSTANT detail::dispatch::default_policy<false> par_nosync{};
 
 /// The types of `par.on(stream)` and `par(pool)`, and of the same for `par_nosync`. Each can also be made

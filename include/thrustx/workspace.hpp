@@ -18,7 +18,8 @@ inline namespace PPRIM_VERSION_NAMESPACE {
 /// - It may be dirty and unaligned, and nothing in it has to last from one call to the next.
 /// - It serves one stream, and one host thread, at a time. It must live until the work has ended; for a
 ///   captured graph, until the last replay has.
-/// - A scan or sort that finds it too small changes no data, and throws a `std::bad_alloc` that says how many
+/// - A call of pprim's that finds it too small changes no data, and throws a `std::bad_alloc` that says how
+/// many
 ///   bytes it needs. `<thrustx/workspace_bytes.cuh>` gives that size beforehand.
 /// - Thrust's other algorithms take their temporaries from it too, but have no query.
 struct workspace {

@@ -152,10 +152,11 @@ TEST_P(runs, take_zipped_keys_and_objects) {
   EXPECT_TRUE(holds(data, overwritten(values, reference::reduce(parts, values, checked_number()))));
 }
 
-TEST_P(runs, take_wide_sums) {
+TEST_P(runs, take_wide_sums_that_reach_over_many_tiles) {
   using value = record<u32, 9>;
-  const std::size_t n = a_group_of_scan_tiles(sizeof(value)) + 1000;
-  const std::vector<u32> keys = keys_in_runs(n, 2000, 6);
+  const std::size_t n = (2 * a_group_of_scan_tiles(sizeof(value))) + 1000;
+  std::vector<u32> keys = keys_in_runs(n, 2000, 6);
+  std::fill(keys.begin() + 5000, keys.end() - 5000, 9);
   const std::vector<value> values = random_bits<value>(n, 7);
   const std::vector<value> expected = reference::reduce(runs_of(keys), values, value{}, add_words{});
   const device_array<u32> in(keys, {1});

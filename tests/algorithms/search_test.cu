@@ -52,10 +52,10 @@ void check_searches(const std::vector<Item>& items, const std::vector<u32>& need
   EXPECT_TRUE(holds(wanted, upper)) << "in place";
 }
 
-const std::size_t many_items = sized(60'000, 3'000'000);
+const std::size_t many_items = sized(140'000, 3'000'000);
 
 TEST_P(searches, are_right_at_every_size) {
-  for (const std::size_t items : {0, 1, 2, 100, 4096, 4097, 7000, 7001, 20'000}) {
+  for (const std::size_t items : {0, 1, 2, 100, 4096, 4097, 9216, 9217, 20'000}) {
     for (const std::size_t needles : {0, 1, 255, 1025, 7000}) {
       std::vector<u32> haystack = sorted(random_below<u32>(items, items + 1, items));
       for (u32& item : haystack) item += 2;  // so that some needles lie before it, as some lie after
@@ -73,17 +73,17 @@ TEST_P(searches, of_sorted_needles_stay_in_shared_memory) {
   std::reverse(needles.begin(), needles.end());
   check_searches(items, needles);
   expect_ran<search_branch::window_of_span>();
-  expect_not_ran<search_branch::window_of_samples, search_branch::beyond_window>();
+  expect_not_ran<search_branch::samples_of_haystack, search_branch::beyond_window>();
 }
 
 TEST_P(searches, take_a_span_that_just_fits_the_window_or_just_does_not) {
   const std::vector<u32> items = positions<u32>(many_items);
-  const auto capacity = static_cast<u32>(pprim::detail::search::tuning::shape_for(
-                                             many_items, 2, sizeof(u32), static_cast<int>(multiprocessors()))
-                                             .capacity);
+  const auto capacity = static_cast<u32>(
+      pprim::detail::search::tuning::shape_for(many_items, 2, sizeof(u32), pprim::detail::current_device())
+          .capacity);
   for (u32 distance = capacity - 3; distance <= capacity; ++distance)
     check_searches(items, {10, 10 + distance});
-  expect_ran<search_branch::window_of_span, search_branch::window_of_samples>();
+  expect_ran<search_branch::window_of_span, search_branch::samples_of_span>();
 }
 
 TEST_P(searches, find_strays_among_sorted_needles) {
@@ -92,7 +92,27 @@ TEST_P(searches, find_strays_among_sorted_needles) {
   for (std::size_t i = 0; i < needles.size(); i += 1 + random.below(20))
     needles[i] = static_cast<u32>(random.below(many_items));
   check_searches(sorted(random_below<u32>(many_items, many_items, 5)), needles);
-  expect_ran<search_branch::window_of_span, search_branch::window_of_samples, search_branch::beyond_window>();
+  expect_ran<search_branch::window_of_span, search_branch::samples_of_haystack,
+             search_branch::beyond_window>();
+}
+
+TEST_P(searches, of_sparse_needles_sample_their_span) {
+  check_searches(sorted(random_below<u32>(many_items, many_items, 9)),
+                 sorted(random_below<u32>(many_items / 50, many_items, 10)));
+  expect_ran<search_branch::samples_of_span>();
+  expect_not_ran<search_branch::samples_of_haystack>();
+}
+
+TEST_P(searches, take_more_tiles_than_a_block_bounds_at_once) {
+  const thrust::counting_iterator<u64> first(0);
+  const std::size_t count = multiprocessors() * 8 * 33 * 256;  // eight blocks at most, and tiles of 256
+  std::vector<u64> needles = positions<u64>(count);
+  for (u64& needle : needles) needle *= 1'000'003;  // beyond 2^32
+  const device_array<u64> data(needles);
+  const device_array<u64> out(count);
+  thrust::lower_bound(pprim::par, first, first + static_cast<std::ptrdiff_t>(needles.back()), data.begin(),
+                      data.end(), out.begin());
+  EXPECT_TRUE(holds(out, needles));
 }
 
 TEST_P(searches, take_long_runs_of_equal_items) {
@@ -116,16 +136,19 @@ TEST_P(searches, take_large_items_and_a_comparator_of_two_types) {
 }
 
 TEST_P(searches, take_counting_needles_and_can_be_captured) {
-  const device_array<u32> rows(std::vector<u32>{0, 0, 2, 2, 2, 3});
-  const device_array<u64> starts(5);
+  std::vector<u32> items(many_items, 3);  // enough for the largest window
+  std::fill_n(items.begin(), 5, 2);
+  std::fill_n(items.begin(), 2, 0);
+  const device_array<u32> rows(items);
+  const device_array<u64> starts(many_items);
   const thrust::counting_iterator<u32> first(0);
   const graph search(test_stream(), [&] {
-    thrust::lower_bound(pprim::par_nosync.on(test_stream().get()), rows.begin(), rows.end(), first, first + 5,
-                        starts.begin());
+    thrust::lower_bound(pprim::par_nosync.on(test_stream().get()), rows.begin(), rows.end(), first,
+                        first + static_cast<std::ptrdiff_t>(many_items), starts.begin());
   });
   search.replay(test_stream());
   test_stream().wait();
-  EXPECT_TRUE(holds(starts, {0, 2, 2, 5, 6}));
+  EXPECT_TRUE(holds(starts, overwritten(std::vector<u64>(many_items, many_items), {0, 2, 2, 5})));
 }
 
 }  // namespace

@@ -254,7 +254,6 @@ TEST_P(segmented_scan, clamps_counts_and_offsets_to_the_array) {
 }
 
 TEST_P(segmented_scan, stays_inside_the_arrays_when_offsets_descend) {
-  tolerate_races();  // several segments may reach past a warp's span
   const std::vector<stretch> items = numbered_stretches(many_items);
   const device_array<stretch> in(items);
   const device_array<stretch> out(many_items);
@@ -278,7 +277,6 @@ TEST_P(segmented_scan, stays_inside_the_arrays_when_offsets_descend) {
 }
 
 TEST_P(segmented_scan, touches_no_gap_between_ranges_that_overlap) {
-  tolerate_races();  // several segments may reach past a warp's span
   for (u64 seed = 0; seed < 12; ++seed) {
     // Ranges that overlap or nest, in order and then in none, with gaps between their clusters.
     random_words random(seed);

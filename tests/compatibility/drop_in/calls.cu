@@ -27,6 +27,9 @@ void call_everything(pprim::policy policy, const solver& data) {
   pprim::segmented_inclusive_scan(policy, pprim::rows(1, data.size, data.size), items, items, join{});
   pprim::segmented_reduce(policy, segments, items, items, 0.0, join{});
   pprim::compact(policy, data.size, items, numbers, items, numbers);
+  thrust::reduce_by_key(policy, numbers, numbers + data.size, items, numbers, items, thrust::equal_to<>{},
+                        join{});
+  thrust::lower_bound(policy, items, thrust::min_element(policy, items, end), items, end, numbers);
 
   thrust::sort_by_key(policy, numbers, numbers + data.size, numbers);
   thrust::sort(thrust::device, numbers, numbers + data.size, pprim::by(fields{}));

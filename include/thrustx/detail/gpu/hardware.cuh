@@ -301,15 +301,24 @@ inline constexpr int architectures[] = {0};
 #endif
 
 /// `address` is a `kernel_address<Kernel>()`. An `early` launch lets the GPU set the blocks up while the
-/// stream's kernel before it ends.
+/// stream's kernel before it ends. Any other may name a `carve_out`: the percentage of the most shared memory
+/// that it prefers. The rest is L1 cache.
 template <class Kernel>
 cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes,
-                   cudaStream_t stream, bool early) {
+                   cudaStream_t stream, bool early, [[maybe_unused]] unsigned carve_out = 0) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes, stream,
-                                  &attribute,   early ? 1U : 0U};
+  unsigned attributes = early ? 1 : 0;
+#if CUDART_VERSION >= 12080
+  if (!early && carve_out != 0) {
+    attribute.id = cudaLaunchAttributePreferredSharedMemoryCarveout;
+    attribute.val.sharedMemCarveout = carve_out;
+    attributes = 1;
+  }
+#endif
+  const cudaLaunchConfig_t config{dim3(blocks), dim3(Kernel::threads), shared_bytes, stream, &attribute,
+                                  attributes};
   void* arguments[] = {const_cast<Kernel*>(&kernel)};
   return cudaLaunchKernelExC(&config, address, arguments);
 }

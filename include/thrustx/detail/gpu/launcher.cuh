@@ -114,8 +114,10 @@ class launcher {
     return static_cast<int>(min<std::size_t>(divide_up(things, Kernel::threads), resident_blocks(0)));
   }
 
-  void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream) const {
-    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, false),
+  /// Without a `carve_out`, the driver takes as much shared memory from the L1 cache as the most blocks need.
+  void launch(const Kernel& kernel, int blocks, std::size_t shared_bytes, cudaStream_t stream,
+              unsigned carve_out = 0) const {
+    check(hw::launch(loaded_->address(), kernel, blocks, shared_bytes, stream, false, carve_out),
           "pprim: launching a kernel");
   }
 

@@ -10,7 +10,7 @@
 #include <thrustx/detail/gpu/launcher.cuh>
 #include <thrustx/detail/reduce/listed_reduce.cuh>
 #include <thrustx/detail/scan/initial_value.cuh>
-#include <thrustx/detail/scan/tile_status.cuh>
+#include <thrustx/detail/scan/look_back.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace reduce {
@@ -50,19 +50,16 @@ struct reduce_kernel {
 
   PPRIM_DEVICE void operator()() {
     // Share out the items, in whole batches.
-    const u32 ticket = draw_ticket();
     const std::size_t begin = list.at(0).begin;
     const std::size_t end = max(begin, list.at(list.segments() - 1).end);
     constexpr std::size_t batch = warp_reduce<Reducer>::batch;
     const std::size_t share = divide_up(divide_up(end - begin, batch), hw::grid_blocks() * warps) * batch;
+    const u32 ticket = draw_ticket();
     const std::size_t block_begin = begin + share * warps * ticket;
     const layout::range span{min(block_begin + share * warp_index(), end),
                              min(block_begin + share * (warp_index() + 1), end)};
 
-    for_each_in_grid<threads>(0, list.segments(), [&](std::size_t segment) {
-      if (list.at(segment).size() == 0) writer.write_empty(segment);
-    });
-    if (block_begin >= end) return;
+    if (block_begin >= end) return write_empty_segments();
 
     // Sum the span, and write the segments that lie within it.
     if constexpr (is_one_segment_v<List>) {
@@ -82,6 +79,7 @@ struct reduce_kernel {
       const carry total = scan::join_all<warps>(reducer.op, carry(), shared().open, warps);
       if (lane_index() == 0) status.post(ticket, total);
     }
+    write_empty_segments();
     const bool completes = shared().ending[warp_index()].is_filled();
     carry before = scan::join_all<warps>(reducer.op, carry(), shared().open, completes ? warp_index() : 0);
     if (ticket > 0 && hw::sync_block_any(completes && !before.is_cut())) {
@@ -103,6 +101,12 @@ struct reduce_kernel {
     return next_ticket == nullptr ? 0 : draw_only_ticket(next_ticket, &shared().ticket);
   }
 
+  PPRIM_DEVICE void write_empty_segments() {
+    for_each_in_grid<threads>(0, list.segments(), [&](std::size_t segment) {
+      if (list.at(segment).size() == 0) writer.write_empty(segment);
+    });
+  }
+
   PPRIM_DEVICE void sum_segments(const layout::range& span) {
     carry* const open = shared().open + warp_index();
     carry* const ending = shared().ending + warp_index();
@@ -112,18 +116,22 @@ struct reduce_kernel {
     }
     hw::sync_warp();
     if (span.size() == 0) return;
-    reduce::sum_segments_in(span, list, reducer,
-                            [&](std::size_t segment, const layout::range& range, const sum& part) {
-                              const bool began_before = range.begin < span.begin;
-                              if (range.end > span.end) {
-                                *open = {part, began_before ? carry::filled : carry::filled | carry::cut};
-                              } else if (began_before) {
-                                *ending = {part, carry::filled};
-                                shared().ending_segment[warp_index()] = segment;
-                              } else {
-                                writer.write(segment, part, reducer.op);
-                              }
-                            });
+    // Only in a bad layout can two segments cross the same end of the span.
+    const auto is_first = [](bool mine) { return (hw::ballot(mine) & ~lanes_above()) == 1U << lane_index(); };
+    reduce::sum_segments_in(
+        span, list, reducer,
+        [&](bool has_items, std::size_t segment, const layout::range& range, const sum& part) {
+          const bool began_before = range.begin < span.begin;
+          const bool goes_on = range.end > span.end;
+          if (is_first(has_items && goes_on))
+            *open = {part, began_before ? carry::filled : carry::filled | carry::cut};
+          if (is_first(has_items && began_before && !goes_on)) {
+            *ending = {part, carry::filled};
+            shared().ending_segment[warp_index()] = segment;
+          }
+          if (has_items && !began_before && !goes_on) writer.write(segment, part, reducer.op);
+          hw::sync_warp();
+        });
   }
 };
 
@@ -135,10 +143,16 @@ struct block_plan {
   scan::tile_status<Carry> status{};
   u32* next_ticket = nullptr;
 
-  block_plan(const device_info& device, std::size_t work, std::size_t items_per_block = 0)
-      : blocks(clamp<std::size_t>(
-            divide_up(work, max(items_per_block, tuning::fewest_items_per_block(sizeof(Carry::sum)))), 1,
-            static_cast<std::size_t>(device.multiprocessors * tuning::blocks_per_multiprocessor))) {}
+  block_plan(const device_info& device, std::size_t work, std::size_t items_per_block = 0) {
+    constexpr std::size_t in_one_round =
+        scan::look_back<Carry, tuning::threads / warp_size>::groups_per_round * scan::tuning::tiles_per_group;
+    const std::size_t wanted =
+        divide_up(work, max(items_per_block, tuning::fewest_items_per_block(sizeof(Carry::sum))));
+    const std::size_t most =
+        min(wanted < tuning::many_batches * in_one_round ? in_one_round : tuning::most_blocks,
+            static_cast<std::size_t>(device.multiprocessors * tuning::blocks_per_multiprocessor));
+    blocks = clamp<std::size_t>(wanted, 1, most);
+  }
 
   void lay_out(scratch_plan& scratch) {
     if (blocks == 1) return;

@@ -25,6 +25,11 @@ constexpr int min_blocks(std::size_t sum_bytes) { return sum_bytes <= 24 ? 4 : s
 /// The grid fixes the order of additions, so it follows from the card, and not from the kernel's occupancy.
 inline constexpr int blocks_per_multiprocessor = 4;
 
+/// What one round of the look-back covers. For wide sums that takes two, which pays only where each warp of
+/// the smaller grid would load many batches.
+inline constexpr std::size_t most_blocks = 512;
+inline constexpr std::size_t many_batches = 16;
+
 /// A block takes this many items before a second one pays for the ticket and the look-back. It is no less
 /// than a tile of a scan by key, so that a reduction needs no more scratch than that.
 constexpr std::size_t fewest_items_per_block(std::size_t sum_bytes) {

@@ -1,6 +1,6 @@
 // The scan kernel: a single-pass chained scan, after Merrill and Garland, "Single-pass Parallel Prefix Scan
 // with Decoupled Look-back" (2016). It departs from the paper in two ways. Tiles post their aggregates only,
-// never a prefix (see tile_status.cuh). And blocks are persistent, and put the look-back off by a turn.
+// never a prefix (see look_back.cuh). And blocks are persistent, and put the look-back off by a turn.
 //
 // A block draws tiles by ticket into a ring in shared memory. It scans a tile as soon as that lands, and
 // posts the carry. It stores the tile only after it has scanned the next one, and by then the carries before
@@ -10,8 +10,8 @@
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/launcher.cuh>
 #include <thrustx/detail/scan/job.cuh>
+#include <thrustx/detail/scan/look_back.cuh>
 #include <thrustx/detail/scan/short_scan.cuh>
-#include <thrustx/detail/scan/tile_status.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
@@ -21,8 +21,9 @@ struct chained_scan_kernel {
   using carry = typename Job::carry;
   using staged = typename Job::staged;
   static constexpr int threads = tuning::threads_for(staged::bytes);
+  static constexpr int blocks_per_multiprocessor = tuning::blocks_for(carry::counts, staged::bytes);
   static constexpr int min_blocks =
-      staged::widest <= tuning::largest_register_item_bytes ? tuning::blocks_per_multiprocessor : 1;
+      staged::widest <= tuning::largest_register_item_bytes ? blocks_per_multiprocessor : 1;
   static constexpr int warps = threads / warp_size;
   static constexpr int stages = tuning::stages;
   using tiling = scan::tiling<staged, threads>;
@@ -60,9 +61,9 @@ struct chained_scan_kernel {
       return (max(bytes, overhead) - overhead) * staged::bytes /
              (stages * staged::bytes + list_bytes_per_item);
     };
-    const std::size_t shared_out =
-        stage_within(device.shared_per_multiprocessor / tuning::blocks_per_multiprocessor);
-    const std::size_t wanted = min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
+    const std::size_t shared_out = stage_within(device.shared_per_multiprocessor / blocks_per_multiprocessor);
+    const std::size_t wanted =
+        carry::counts ? shared_out : min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
     const std::size_t fewest =
         (divide_up(tuning::fewest_items_per_tile, threads) | 1) * threads * staged::bytes;
     return {min(max(wanted, fewest), stage_within(shared_beside_neighbour(device))), Job::most_per_thread,
@@ -155,7 +156,13 @@ struct chained_scan_kernel {
       if (turn > 0) {
         const warp_tile leaving = warp_tile_at(items, per_thread, held, turn - 1);
         const carry in_tile = join_warps(turn - 1, leaving.count > 0 ? warp_index() : 0);
-        const carry before = held == 0 ? carry() : progress.before(held, status, job.op, shared().groups);
+        const auto first_round = progress.look(held, status);
+        // A job that counts may store little, and must keep the memory busy meanwhile.
+        if constexpr (carry::counts) {
+          if (leads && newest < tiles) job.prefetch(tile_at(items, per_thread, newest, turn));
+        }
+        const carry before =
+            held == 0 ? carry() : progress.before(held, status, job.op, shared().groups, first_round);
         if (leaving.count > 0) store(leaving, scan::join(job.op, before, in_tile), turn - 1);
       }
       if (ticket >= tiles) return leave(ticket, tiles, turn, progress);

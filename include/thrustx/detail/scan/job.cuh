@@ -4,6 +4,7 @@
 //   overwrites_input()       host: whether a tile may store over what another tile loads
 //   open()                   all threads: returns the traversal
 //   request(tile)            one thread: may start loading
+//   prefetch(tile)           one thread, if the carry counts: a while before the request
 //   scan(warp_tile)          each warp that has items: returns their carry in the last lane
 //   store(warp_tile, carry)  each such warp, with the carry of all items before
 //   report(count)            one thread, if the carry counts: takes the count of all items

@@ -74,7 +74,7 @@ class chained_scan {
         job_,         plan_.shape,   plan_.most_short_items, {most_items_, plan_.shape.split(most_items_)},
         plan_.status, plan_.counters};
     const int resident = min(launch_.resident_blocks(work.shared_bytes()),
-                             call.device.multiprocessors * tuning::blocks_per_multiprocessor);
+                             call.device.multiprocessors * kernel::blocks_per_multiprocessor);
     std::size_t blocks = clamp<std::size_t>(work.expected.split.tiles, 1, static_cast<std::size_t>(resident));
     if constexpr (Job::can_be_short) {
       // A short scan needs a block for each tile.

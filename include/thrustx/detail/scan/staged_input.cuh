@@ -30,6 +30,11 @@ struct staged_input {
     }
   }
 
+  /// For one thread, and a forward traversal without gaps.
+  PPRIM_DEVICE void prefetch([[maybe_unused]] const tile& next) const {
+    if constexpr (is_raw) detail::prefetch(in + next.items.start + next.first, next.count);
+  }
+
   /// Where the warp tile's items lie in shared memory.
   template <class Segments>
   [[nodiscard]] PPRIM_DEVICE Item* items(const warp_tile& mine, const Segments& segments) const {
@@ -87,12 +92,14 @@ struct staged_input {
   PPRIM_DEVICE void complete_bulk(const warp_tile& mine) const {
     hw::mark<branch::load_by_tma>();
     constexpr int size = sizeof(Item);
-    const aligned_part part(source(mine.whole), mine.whole.count * size);
-    const int lane = lane_index();
-    const int byte = lane < bulk_unit ? lane : part.head + part.body + lane - bulk_unit;
-    const bool is_edge = lane >= bulk_unit || lane < part.head;
-    if (is_edge && byte >= mine.offset * size && byte < (mine.offset + mine.count) * size) {
-      memory_of(mine.whole)[skew(mine.whole) + byte] = source(mine.whole)[byte];
+    if ((skew(mine.whole) | mine.whole.count * size % bulk_unit) != 0) {
+      const aligned_part part(source(mine.whole), mine.whole.count * size);
+      const int lane = lane_index();
+      const int byte = lane < bulk_unit ? lane : part.head + part.body + lane - bulk_unit;
+      const bool is_edge = lane >= bulk_unit || lane < part.head;
+      if (is_edge && byte >= mine.offset * size && byte < (mine.offset + mine.count) * size) {
+        memory_of(mine.whole)[skew(mine.whole) + byte] = source(mine.whole)[byte];
+      }
     }
     hw::wait_for_bulk_load(barrier_of(mine.whole), mine.whole.phase);
     hw::sync_warp();

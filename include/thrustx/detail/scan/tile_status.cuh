@@ -1,8 +1,4 @@
-// The tile status, where blocks post the carries of their tiles, and the look-back that joins them.
-//
-// Unlike a decoupled look-back, no block builds on another's prefix: each reads every tile's own carry once,
-// and joins them in fixed groups. So the order of additions never depends on timing, and no chain of waits
-// forms.
+// The tile status, where blocks post the carries of their tiles.
 #pragma once
 
 #include <thrustx/detail/call/scratch_plan.hpp>
@@ -108,56 +104,6 @@ class tile_status {
   sum_type* wide_sums_ = nullptr;
   u32 epoch_ = 0;
   bool orders_loads_ = false;
-};
-
-/// One block's progress through the tile status. All its threads hold the same.
-template <class Carry, int Warps>
-class look_back {
-  // Two groups for each warp let one round trip cover the tiles that all other blocks drew meanwhile.
-  static constexpr int groups_per_warp =
-      sizeof(typename Carry::sum_type) <= tuning::largest_register_item_bytes ? 2 : 1;
-
- public:
-  static constexpr int groups_per_round = Warps * groups_per_warp;
-  static_assert(groups_per_round <= warp_size);
-
-  /// The carry of all tiles before `tile`, which never decreases from call to call. `groups` is shared memory
-  /// for `groups_per_round` carries; a block barrier must lie between two calls.
-  template <class Op>
-  PPRIM_DEVICE Carry before(u32 tile, const tile_status<Carry>& status, Op& op, Carry* groups) {
-    PPRIM_ASSERT(tile >= joined_tiles_);
-    for (;;) {
-      typename tile_status<Carry>::entry seen[groups_per_warp] = {};
-      PPRIM_UNROLL()
-      for (int turn = 0; turn < groups_per_warp; ++turn) {
-        if (tile_of(turn) < tile) seen[turn] = status.look(tile_of(turn));
-      }
-      PPRIM_UNROLL()
-      for (int turn = 0; turn < groups_per_warp; ++turn) {
-        if (tile_of(turn) - lane_index() >= tile) break;
-        Carry mine;
-        if (tile_of(turn) < tile) mine = status.await(tile_of(turn), seen[turn]);
-        mine = scan::join_lanes(op, mine);
-        if (lane_index() == warp_size - 1) detail::construct(groups + turn * Warps + warp_index(), mine);
-      }
-      hw::sync_block();
-      const int whole =
-          static_cast<int>(min<u32>((tile - joined_tiles_) / tuning::tiles_per_group, groups_per_round));
-      joined_ = scan::join_all<groups_per_round>(op, joined_, groups, whole);
-      joined_tiles_ += whole * tuning::tiles_per_group;
-      if (joined_tiles_ == tile) return joined_;
-      if (whole < groups_per_round) return scan::join(op, joined_, groups[whole]);
-      hw::sync_block();
-    }
-  }
-
- private:
-  [[nodiscard]] PPRIM_DEVICE u32 tile_of(int turn) const {
-    return joined_tiles_ + turn * Warps * warp_size + hw::thread_index();
-  }
-
-  Carry joined_;
-  u32 joined_tiles_ = 0;  // whole groups only
 };
 
 }  // namespace scan

@@ -13,6 +13,12 @@ inline constexpr int stages = 2;
 /// thread 80 registers, and a full tile for each stage in the 228 KiB of sm_90.
 inline constexpr int blocks_per_multiprocessor = 3;
 
+/// A job that counts may store little, and then the fixed work of a tile decides. From 8 bytes on, two blocks
+/// with larger tiles were faster than three, for `reduce_by_key` and `copy_if` on an H200.
+constexpr int blocks_for(bool counts, std::size_t item_bytes) {
+  return counts && item_bytes >= 8 ? 2 : blocks_per_multiprocessor;
+}
+
 /// 31 words: the longest odd run whose flags fit one word. Runs of odd length meet in no bank.
 inline constexpr int most_bytes_per_thread = 124;
 

@@ -1,14 +1,16 @@
 // Binary searches of one sorted haystack for many needles.
 //
 // Needles are often sorted, so a block guesses that those of its tile lie between the first and the last. It
-// finds these two, and copies the haystack between them into shared memory. Where that is too long, it holds
-// evenly spaced samples of the whole haystack instead. Each needle searches this window first, and then
-// whatever the window leaves open in the haystack itself. So any order of needles gives the right result, and
-// needles are never compared with each other, which the comparator need not allow.
+// finds these two, and copies the haystack between them into shared memory, or evenly spaced samples of it.
+// If the two lie far apart, the needles are in no order, and it holds samples of the whole haystack. Each
+// needle searches this window first, and then whatever the window leaves open in the haystack itself. So any
+// order of needles gives the right result, and needles are never compared with each other, which the
+// comparator need not allow.
 #pragma once
 
 #include <thrustx/detail/call/driver.hpp>
 #include <thrustx/detail/gpu/block.cuh>
+#include <thrustx/detail/gpu/bulk.cuh>
 #include <thrustx/detail/gpu/iterators.cuh>
 #include <thrustx/detail/gpu/launcher.cuh>
 #include <thrustx/detail/search/tuning.cuh>
@@ -21,18 +23,26 @@ PPRIM_BEGIN_DETAIL
 namespace search {
 
 /// The branches that tests assert to have run. See `hw::mark`.
-enum class branch { window_of_span, window_of_samples, beyond_window };
+enum class branch { window_of_span, samples_of_span, samples_of_haystack, beyond_window };
 
 enum class answer { lower_bound, upper_bound, is_present };
 
-/// Every `stride`th item of the haystack, from `first` on.
+/// Every `stride`th item of the haystack from `first` on, and `last`.
 struct window {
   std::size_t first;
+  std::size_t last;
   std::size_t stride;
   int count;
 
+  /// At most `most` items, which must be all or at least two.
+  PPRIM_HOST_DEVICE static window over(std::size_t first, std::size_t last, int most) {
+    if (last - first < static_cast<std::size_t>(most))
+      return {first, last, 1, static_cast<int>(last - first) + 1};
+    return {first, last, divide_up(last - first, most - 1), most};
+  }
+
   [[nodiscard]] PPRIM_DEVICE std::size_t position(int index) const {
-    return first + stride * static_cast<u32>(index);
+    return min(first + stride * static_cast<u32>(index), last);
   }
 };
 
@@ -42,7 +52,7 @@ struct search_kernel {
   using needle = value_of<Needles>;
   static constexpr int threads = tuning::threads;
   static constexpr int min_blocks =
-      sizeof(needle) <= 8 && sizeof(item) <= 8 ? tuning::blocks_per_multiprocessor : 1;
+      sizeof(needle) <= 8 && sizeof(item) <= 8 ? tuning::most_blocks_per_multiprocessor : 1;
   static constexpr int together =
       sizeof(needle) <= tuning::largest_staged_bytes ? tuning::needles_together : 1;
   static constexpr int round = threads * together;
@@ -50,9 +60,12 @@ struct search_kernel {
                                      std::is_trivially_copy_constructible_v<item> &&
                                      std::is_default_constructible_v<item>;
 
+  // A block finds the spans of this many tiles at once, with at least four lanes for each end.
+  static constexpr int tiles_together = threads / 8;
+
   // The window follows this in shared memory.
   struct alignas(tuning::largest_staged_bytes) temp_storage {
-    std::size_t bounds[2];
+    std::size_t bounds[2 * tiles_together];
   };
 
   Haystack haystack;
@@ -62,21 +75,30 @@ struct search_kernel {
   Out out;
   Less less;
   int tile_needles;
-  int capacity;    // of the window
-  window samples;  // of the whole haystack
+  int capacity;              // of the window
+  std::size_t longest_span;  // of needles that count as sorted
+  window samples;            // of the whole haystack
 
   PPRIM_DEVICE void operator()() {
     const std::size_t stride = static_cast<std::size_t>(tile_needles) * hw::grid_blocks();
     bool holds_samples = false;
+    int turn = 0;
     for (std::size_t first = static_cast<std::size_t>(tile_needles) * hw::block_index(); first < needle_count;
-         first += stride) {
+         first += stride, turn = (turn + 1) % tiles_together) {
       const int count = count_from(first, needle_count, tile_needles);
       window held = samples;
       if constexpr (has_window) {
-        const bool has_span = samples.stride > 1 && find_span(first, count, held);
+        bool has_span = false;
+        if (samples.stride > 1 && longest_span > 0) {
+          if (turn == 0) find_bounds(first, stride);
+          has_span = narrow_to_span(shared().bounds + 2 * turn, held);
+        }
+        if constexpr (is_plain_pointer_v<Needles>) {
+          if (hw::thread_index() == 0) detail::prefetch(needles + first, count);
+        }
         if (has_span || !holds_samples) fill(held);
         holds_samples = !has_span;
-        has_span ? hw::mark<branch::window_of_span>() : hw::mark<branch::window_of_samples>();
+        if (!has_span) hw::mark<branch::samples_of_haystack>();
       }
       for (int own = hw::thread_index(); own < count; own += round)
         answer_needles(first + own, count - own, held, std::make_integer_sequence<int, together>());
@@ -106,45 +128,63 @@ struct search_kernel {
     }
   }
 
-  // Narrows `held` to the answers of the tile's first and last needle, if they fit. It also ends all uses of
-  // the window before.
-  PPRIM_DEVICE bool find_span(std::size_t first, int count, window& held) {
-    std::size_t bound = 0;
-    if (warp_index() < 2) {
-      const needle wanted =
-          detail::read(needles, static_cast<std::ptrdiff_t>(first) + warp_index() * (count - 1));
-      bound =
-          warp_search(std::size_t{0}, items, [&](std::size_t at) { return !precedes(item_at(at), wanted); });
+  // Answers the first and the last needle of the block's next tiles. Each gets a group of lanes, which looks
+  // at as many items in a step.
+  PPRIM_DEVICE void find_bounds(std::size_t first, std::size_t stride) {
+    int lane_bits = 5;
+    while (lane_bits > 2 && first + stride * (threads / 2 >> lane_bits) < needle_count) --lane_bits;
+    const int lanes = 1 << lane_bits;
+    const int own_bound = hw::thread_index() >> lane_bits;
+    const int lane = lane_index() & (lanes - 1);
+    const std::size_t own_first = first + stride * (own_bound / 2);
+    const int count = count_from(own_first, needle_count, tile_needles);
+    const needle wanted = detail::read(
+        needles, static_cast<std::ptrdiff_t>(count > 0 ? own_first + own_bound % 2 * (count - 1) : first));
+    std::size_t low = 0;
+    for (std::size_t high = count > 0 ? items : 0; hw::ballot(low < high) != 0;) {
+      const std::size_t step = (high - low + lanes - 1) >> lane_bits;
+      const std::size_t probe = low + step * (lane + 1) - 1;
+      const u32 below = hw::ballot(low < high && probe < high && precedes(item_at(probe), wanted));
+      low += step * count_bits(below >> (lane_index() - lane) & low_bits(lanes));
+      low = min(low, high);
+      high = min(high, low + max<std::size_t>(step, 1) - 1);
     }
     hw::sync_block();
-    if (warp_index() < 2 && lane_index() == 0) shared().bounds[warp_index()] = bound;
+    if (lane == 0) shared().bounds[own_bound] = low;
     hw::sync_block();
+  }
+
+  PPRIM_DEVICE bool narrow_to_span(const std::size_t* bounds, window& held) const {
     // With one more item on each side, the window itself shows that an answer lies within it.
-    const std::size_t begin = max<std::size_t>(min(shared().bounds[0], shared().bounds[1]), 1) - 1;
-    const std::size_t end = min(max(shared().bounds[0], shared().bounds[1]) + 1, items);
-    if (end - begin > static_cast<std::size_t>(capacity)) return false;
-    held = {begin, 1, static_cast<int>(end - begin)};
+    const std::size_t first = max<std::size_t>(min(bounds[0], bounds[1]), 1) - 1;
+    const std::size_t last = min(max(bounds[0], bounds[1]), items - 1);
+    const bool fits = last - first < static_cast<std::size_t>(capacity);
+    if (!fits && last - first > longest_span) return false;
+    held = window::over(first, last, fits ? capacity : threads);
+    fits ? hw::mark<branch::window_of_span>() : hw::mark<branch::samples_of_span>();
     return true;
   }
 
   PPRIM_DEVICE void fill(const window& held) {
-    PPRIM_ASSERT(held.count <= capacity && (held.count == 0 || held.position(held.count - 1) < items));
+    PPRIM_ASSERT(held.count <= capacity && (held.count == 0 || held.last < items));
+    if constexpr (is_plain_pointer_v<Haystack>) {
+      if (hw::thread_index() == 0 && held.stride == 1) detail::prefetch(haystack + held.first, held.count);
+    }
+    hw::sync_block();
+    const auto keep = [](int index, const item& loaded) { detail::construct(staged() + index, loaded); };
     constexpr int batch = tuning::loads_in_flight(sizeof(item));
-    for (int first = hw::thread_index(); first < held.count; first += batch * threads) {
-      item loaded[batch];
-      PPRIM_UNROLL()
-      for (int i = 0; i < batch; ++i)
-        loaded[i] = item_at(held.position(min(first + i * threads, held.count - 1)));
-      PPRIM_UNROLL()
-      for (int i = 0; i < batch; ++i) {
-        if (first + i * threads < held.count) detail::construct(staged() + first + i * threads, loaded[i]);
-      }
+    if (held.stride == 1) {
+      for_each_in_batches<threads, batch>(
+          held.count, [&](int index) { return item_at(held.first + index); }, keep);
+    } else {
+      for_each_in_batches<threads, batch / 2 + 1>(
+          held.count, [&](int index) { return item_at(held.position(index)); }, keep);
     }
     hw::sync_block();
   }
 
   // For the needles at `first`, and `threads` apart, of which `left` or more would be past the tile. Their
-  // searches go in step, so that their loads overlap.
+  // searches of the window go in step, so that their loads overlap.
   template <int... Turns>
   PPRIM_DEVICE void answer_needles(std::size_t first, int left, const window& held,
                                    std::integer_sequence<int, Turns...> /*turns*/) {
@@ -168,25 +208,43 @@ struct search_kernel {
     }
 
     // Search between two of them, or outside the window.
-    std::size_t begin[] = {(before[Turns] == 0 ? 0 : held.position(before[Turns] - 1) + 1)...};
+    std::size_t bounds[] = {(held.first + before[Turns])...};
     if (held.stride > 1 || ((before[Turns] == 0 || before[Turns] == held.count) || ...)) {
-      std::size_t end[] = {(before[Turns] == held.count ? items : held.position(before[Turns]))...};
-      while (((begin[Turns] < end[Turns]) || ...)) {
-        hw::mark<branch::beyond_window>();
-        // A search that has ended looks at some item again, so that no load needs a branch.
-        const std::size_t middle[] = {min((begin[Turns] + end[Turns]) / 2, items - 1)...};
-        const bool goes_up[] = {precedes(item_at(middle[Turns]), wanted[Turns])...};
-        (narrow(begin[Turns], end[Turns], middle[Turns], goes_up[Turns]), ...);
+      constexpr int pair = min(together, 2);
+      PPRIM_UNROLL()
+      for (int turn = 0; turn < together; turn += pair) {
+        if (turn * threads < left) search_haystack<pair>(wanted + turn, held, before + turn, bounds + turn);
       }
     }
 
-    ((Turns * threads < left ? write(first + Turns * threads, begin[Turns], wanted[Turns]) : void()), ...);
+    ((Turns * threads < left ? write(first + Turns * threads, bounds[Turns], wanted[Turns]) : void()), ...);
   }
 
-  PPRIM_DEVICE static void narrow(std::size_t& begin, std::size_t& end, std::size_t middle, bool goes_up) {
-    if (begin >= end) return;
-    begin = goes_up ? middle + 1 : begin;
-    end = goes_up ? end : middle;
+  // Two at a time hide the latency of the L2 cache. More push each other's last lines out of it.
+  template <int Count>
+  PPRIM_DEVICE void search_haystack(const needle* wanted, const window& held, const int* before,
+                                    std::size_t* begin) {
+    std::size_t end[Count];
+    bool goes_on = false;
+    PPRIM_UNROLL()
+    for (int i = 0; i < Count; ++i) {
+      begin[i] = before[i] == 0 ? 0 : held.position(before[i] - 1) + 1;
+      end[i] = before[i] == held.count ? items : held.position(before[i]);
+      goes_on |= begin[i] < end[i];
+    }
+    while (goes_on) {
+      hw::mark<branch::beyond_window>();
+      goes_on = false;
+      PPRIM_UNROLL()
+      for (int i = 0; i < Count; ++i) {
+        // A search that has ended looks at some item again, so that no load needs a branch.
+        const std::size_t middle = (begin[i] + end[i]) / 2;
+        const bool goes_up = precedes(item_at(min(middle, items - 1)), wanted[i]) && begin[i] < end[i];
+        begin[i] = goes_up ? middle + 1 : begin[i];
+        end[i] = goes_up ? end[i] : middle;
+        goes_on |= begin[i] < end[i];
+      }
+    }
   }
 
   PPRIM_DEVICE void write(std::size_t index, std::size_t bound, [[maybe_unused]] const needle& wanted) {
@@ -211,7 +269,7 @@ class searches {
  public:
   searches(Haystack haystack, std::size_t items, Needles needles, std::size_t needle_count, Out out,
            Less less)
-      : kernel_{haystack, items, needles, needle_count, out, less, 0, 0, {0, 1, 0}} {}
+      : kernel_{haystack, items, needles, needle_count, out, less, 0, 0, 0, {0, 0, 1, 0}} {}
 
   void load(const device_info& device) {
     if (kernel_.needle_count > 0) launch_ = launcher<kernel>(device);
@@ -224,18 +282,27 @@ class searches {
     const std::size_t items = kernel_.items;
     const std::size_t needles = kernel_.needle_count;
     const tuning::tile_shape shape = tuning::shape_for(
-        items, needles, kernel::has_window ? sizeof(typename kernel::item) : 0, call.device.multiprocessors);
+        items, needles, kernel::has_window ? sizeof(typename kernel::item) : 0, call.device);
     kernel_.tile_needles = shape.needles;
     kernel_.capacity = shape.capacity;
-    if (shape.capacity > 0 && items > 0) {
-      const std::size_t stride = divide_up(items, shape.capacity);
-      kernel_.samples = {stride - 1, stride, static_cast<int>(items / stride)};
-    }
+    kernel_.longest_span = shape.longest_span;
     const std::size_t shared_bytes = sizeof(typename kernel::temp_storage) +
                                      static_cast<std::size_t>(shape.capacity) * sizeof(typename kernel::item);
-    const std::size_t blocks = min(divide_up(needles, shape.needles),
-                                   static_cast<std::size_t>(launch_.resident_blocks(shared_bytes)));
-    launch_.launch(kernel_, static_cast<int>(blocks), shared_bytes, call.stream);
+    const int resident =
+        min(launch_.resident_blocks(shared_bytes),
+            call.device.multiprocessors * (shape.has_large_window ? tuning::blocks_per_multiprocessor
+                                                                  : tuning::most_blocks_per_multiprocessor));
+    const std::size_t blocks = min(divide_up(needles, shape.needles), static_cast<std::size_t>(resident));
+    // Samples pay for themselves if the block has as many needles.
+    const std::size_t samples =
+        min(max<std::size_t>(needles / blocks, kernel::threads), static_cast<std::size_t>(shape.capacity));
+    if (shape.capacity > 0)
+      kernel_.samples = window::over(0, items - 1,
+                                     items <= 8 * samples && items <= static_cast<std::size_t>(shape.capacity)
+                                         ? shape.capacity
+                                         : static_cast<int>(samples));
+    launch_.launch(kernel_, static_cast<int>(blocks), shared_bytes, call.stream,
+                   shape.has_large_window ? tuning::shared_percent : 0);
   }
 
  private:

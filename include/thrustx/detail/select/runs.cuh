@@ -44,6 +44,7 @@ struct first_items {
     return may_be_in_place ? scan::may_overlap(input.in, out, n) : scan::known_to_overlap(input.in, out, n);
   }
 
+  PPRIM_DEVICE void prefetch(const scan::tile& next) const { input.prefetch(next); }
   PPRIM_DEVICE void request(const scan::tile& next) { input.request(next, dense()); }
   PPRIM_DEVICE void fill(const scan::warp_tile& mine) { input.fill(mine, dense()); }
 
@@ -92,6 +93,7 @@ struct flagged_heads {
 
   static bool overwrites_input(std::size_t /*n*/, bool /*may_be_in_place*/) { return false; }
 
+  PPRIM_DEVICE static void prefetch(const scan::tile& /*next*/) {}
   PPRIM_DEVICE void request([[maybe_unused]] const scan::tile& next) const {
     if constexpr (is_plain_pointer_v<Flags>) detail::prefetch(segments.heads.flags + next.first, next.count);
   }
@@ -105,6 +107,7 @@ struct no_values {
   using sum_type = scan::no_sum;
 
   static bool overwrites_input(std::size_t /*n*/, bool /*may_be_in_place*/) { return false; }
+  PPRIM_DEVICE static void prefetch(const scan::tile& /*next*/) {}
   PPRIM_DEVICE static void request(const scan::tile& /*next*/) {}
   PPRIM_DEVICE static void fill(const scan::warp_tile& /*mine*/) {}
   PPRIM_DEVICE static void store(const warp_runs& /*runs*/, scan::no_sum /*op*/, scan::no_sum /*before*/) {}
@@ -124,6 +127,7 @@ struct summed_values {
     return scan::known_to_overlap(input.in, out, n);
   }
 
+  PPRIM_DEVICE void prefetch(const scan::tile& next) const { input.prefetch(next); }
   PPRIM_DEVICE void request(const scan::tile& next) { input.request(next, dense()); }
   PPRIM_DEVICE void fill(const scan::warp_tile& mine) { input.fill(mine, dense()); }
 
@@ -194,6 +198,11 @@ struct runs : runs_traits<typename Values::sum_type, Columns> {
   }
 
   PPRIM_DEVICE scan::traversal open() { return segments.open(); }
+
+  PPRIM_DEVICE void prefetch(const scan::tile& next) const {
+    ends.prefetch(next);
+    values.prefetch(next);
+  }
 
   PPRIM_DEVICE void request(const scan::tile& next) {
     ends.request(next);

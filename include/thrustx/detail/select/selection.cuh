@@ -13,6 +13,8 @@ namespace select {
 
 template <class Predicate>
 struct item_test {
+  static constexpr bool has_stencil = false;
+
   Predicate predicate;
 
   template <class Out>
@@ -41,6 +43,8 @@ struct is_nonzero {
 
 template <class Stencil, class Predicate>
 struct stencil_test {
+  static constexpr bool has_stencil = true;
+
   Stencil stencil;
   Predicate predicate;
 
@@ -117,6 +121,11 @@ struct selection : selection_traits<value_of<In>, std::is_same_v<Rejected, behin
 
   PPRIM_DEVICE scan::traversal open() { return segments.open(); }
 
+  /// A stencil is prefetched with the request, which keeps the memory as busy.
+  PPRIM_DEVICE void prefetch(const scan::tile& next) const {
+    if (!Test::has_stencil) input.prefetch(next);
+  }
+
   PPRIM_DEVICE void request(const scan::tile& next) {
     test.request(next);
     input.request(next, segments);
@@ -150,18 +159,22 @@ struct selection : selection_traits<value_of<In>, std::is_same_v<Rejected, behin
 
   PPRIM_DEVICE void report(u64 kept_items) { detail::assign(count[0], kept_items); }
 
-  /// Each warp of the grid copies stretches of the rejected items.
+  /// Each warp of the grid copies stretches of the rejected items, which begin on lines of an aligned output.
+  /// It goes from the back, as those are still in the L2 cache.
   template <int Threads>
   PPRIM_DEVICE void finish(u64 kept_items) {
     constexpr int stretch = warp_size * scan::tuning::most_loads_in_flight;
-    const std::size_t rejects = rejected.most_items - kept_items;
-    const std::size_t warp = static_cast<std::size_t>(warp_index()) * hw::grid_blocks() + hw::block_index();
-    const std::size_t stride = std::size_t{stretch} * hw::grid_blocks() * (Threads / warp_size);
-    for (std::size_t first = warp * stretch; first < rejects; first += stride) {
-      const item* const from = rejected.waiting + first;
-      const auto to = static_cast<std::ptrdiff_t>(kept_items + first) + lane_index();
+    const std::size_t stretches = divide_up(rejected.most_items, stretch) - kept_items / stretch;
+    const std::size_t warps = static_cast<std::size_t>(hw::grid_blocks()) * (Threads / warp_size);
+    for (std::size_t turn = static_cast<std::size_t>(warp_index()) * hw::grid_blocks() + hw::block_index();
+         turn < stretches; turn += warps) {
+      const std::size_t aligned = (kept_items / stretch + stretches - 1 - turn) * stretch;
+      const std::size_t first = max<std::size_t>(aligned, kept_items);
+      const item* const from = rejected.waiting + (first - kept_items);
+      const auto to = static_cast<std::ptrdiff_t>(first) + lane_index();
       scan::for_each_loaded<sizeof(item), scan::is_plain_load_v<const item*> && scan::only_addresses_v<Kept>>(
-          count_from(first, rejects, stretch), [&](int i) { return from[i]; },
+          count_from(first, min(aligned + stretch, rejected.most_items), stretch),
+          [&](int i) { return from[i]; },
           [&](int row, const item& loaded, bool is_item) {
             if (is_item) detail::assign(kept[to + row * warp_size], loaded);
           });

@@ -155,7 +155,7 @@ inline constexpr int architectures[] = {750, 900};
 
 template <class Kernel>
 cudaError_t launch(const void* address, const Kernel& kernel, int blocks, std::size_t shared_bytes,
-                   cudaStream_t stream, bool early) {
+                   cudaStream_t stream, bool early, unsigned /*carve_out*/ = 0) {
   cudaLaunchAttribute attribute{};
   attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
   attribute.val.programmaticStreamSerializationAllowed = 1;
