@@ -12,6 +12,8 @@ namespace sort {
 
 /// Pairs up to `end` that lie on `side`, ordered by their bits from `shift` up.
 struct bucket_run {
+  static constexpr int one_bucket = -1;  // as the shift of pairs that are in no order, and too many for a block
+
   std::size_t end;
   u32 side;
   int shift;
@@ -23,10 +25,12 @@ struct bucket_sort {
   using sorter = block_sort<Types, Threads>;
   using passes = block_passes<Types, Threads, Rows>;
 
+  // The state lies here, to spare registers.
   struct alignas(16) header {
     bucket_run all;
     bucket_run parts;  // of the bucket that was last split
-    std::size_t begin;
+    bucket_run splitting;
+    std::size_t next;  // the first pair that is not sorted
   };
   static constexpr int header_end = Offset + sizeof(header);
 
@@ -45,21 +49,26 @@ struct bucket_sort {
 
   // One thread each says where the buckets begin and what they are, before `sort`.
 
-  PPRIM_DEVICE static void set_begin(std::size_t begin) { head().parts.end = head().begin = begin; }
+  PPRIM_DEVICE static void set_begin(std::size_t begin) { head().parts.end = head().next = begin; }
   PPRIM_DEVICE static void set_run(const bucket_run& all) { head().all = all; }
 
-  /// Sorts the buckets into the home side. It offers one that overflows to `takes_over(range, side)` first,
-  /// which returns whether others will sort it. With `is_one_bucket`, the run is known to overflow.
+  /// Sorts the buckets into the home side. It offers one that overflows to `takes_over(range, side)` first, which
+  /// returns whether others will sort it.
   template <class TakesOver>
-  PPRIM_DEVICE void sort(bool is_one_bucket, TakesOver takes_over) const {
-    hw::sync_block();
-    for (std::size_t next = head().begin; next < head().all.end; hw::sync_block(), is_one_bucket = false) {
-      const bucket_run& run = run_at(next);
-      const int sorted = is_one_bucket
-                             ? 0
-                             : sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + next,
-                                                    sides.home + next, run.end - next, codec, run.shift);
-      next = sorted > 0 ? next + sorted : sort_overflow(next, is_one_bucket, takes_over);
+  PPRIM_DEVICE void sort(TakesOver takes_over) const {
+    for (hw::sync_block(); head().next < head().all.end; hw::sync_block()) {
+      const std::size_t first = head().next;
+      const bucket_run& run = run_at(first);
+      const int sorted =
+          run.shift == bucket_run::one_bucket
+              ? 0
+              : sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first, sides.home + first,
+                                     run.end - first, codec, run.shift);
+      if (sorted == 0) {
+        sort_overflow(takes_over);
+      } else if (hw::thread_index() == 0) {
+        head().next += sorted;
+      }
     }
     hw::sync_block();
   }
@@ -96,23 +105,26 @@ struct bucket_sort {
         .run(sides + bucket.begin, side, static_cast<int>(bucket.size()), may_split);
   }
 
-  // Returns where the unsorted pairs begin.
   template <class TakesOver>
-  [[nodiscard]] PPRIM_DEVICE std::size_t sort_overflow(std::size_t first, bool is_all,
-                                                       TakesOver& takes_over) const {
-    const layout::range bucket{first,
-                               is_all ? head().all.end : bucket_end(run_at(first), first + room.capacity)};
-    const u32 side = run_at(first).side;
-    if (takes_over(bucket, side)) return bucket.end;
-
+  PPRIM_DEVICE void sort_overflow(TakesOver& takes_over) const {
+    const std::size_t first = head().next;
+    const bucket_run run = run_at(first);
+    const layout::range bucket{first, run.shift == bucket_run::one_bucket ? run.end : bucket_end(run, first + room.capacity)};
     const bool may_split = !is_part(first);
-    may_split ? hw::mark<branch::bucket_overflow>() : hw::mark<branch::part_overflow>();
     hw::sync_block();
-    const int shift = pass_over(bucket, side, may_split);
-    if (shift == 0) return bucket.end;
-    hw::mark<branch::bucket_split>();
-    if (hw::thread_index() == 0) head().parts = {bucket.end, (side + 1) % 2, shift};
-    return first;
+    if (hw::thread_index() == 0) head().splitting = {bucket.end, (run.side + 1) % 2, 0};
+    int shift = 0;
+    if (!takes_over(bucket, run.side)) {
+      may_split ? hw::mark<branch::bucket_overflow>() : hw::mark<branch::part_overflow>();
+      shift = pass_over(bucket, run.side, may_split);
+    }
+    if (hw::thread_index() != 0) return;
+    if (shift == 0) {
+      head().next = head().splitting.end;
+    } else {
+      hw::mark<branch::bucket_split>();
+      head().parts = {head().splitting.end, head().splitting.side, shift};
+    }
   }
 };
 

@@ -138,7 +138,7 @@ struct sample_sort_kernel {
   [[nodiscard]] PPRIM_DEVICE u32* counter_at(int which) const { return counters + which * counter_stride; }
 
   PPRIM_DEVICE void clear_counters() const {
-    hw::fence();  // after the other blocks' last looks at them
+    hw::acquire_fence();  // after the other blocks' last looks at them
     for (int which = 0; which < counter_count; ++which) hw::post(counter_at(which), 0U);
   }
 
@@ -154,7 +154,6 @@ struct sample_sort_kernel {
   PPRIM_DEVICE void leave_sorted() const {
     hw::mark<branch::sample_sort_finds_sorted>();
     if (hw::thread_index() != 0) return;
-    hw::fence();
     if (hw::draw_ticket(counter_at(leavers)) == hw::grid_blocks() - 1U) clear_counters();
   }
 

@@ -41,7 +41,9 @@ struct order_check {
       announce(read_parts, 1);
     }
     await_count(read_parts, parts);
-    return !hw::sync_block_any(hw::thread_index() == 0 && hw::peek(descents) != 0);
+    const bool descends = hw::thread_index() == 0 && hw::peek(descents) != 0;
+    if (hw::thread_index() == 0) hw::fence();  // before the caller lets others clear the counters
+    return !hw::sync_block_any(descends);
   }
 };
 

@@ -141,9 +141,9 @@ struct segments_kernel {
   PPRIM_DEVICE void sort_long(layout::range range) const {
     if (hw::thread_index() == 0) {
       buckets.set_begin(range.begin);
-      buckets.set_run({range.end, 0, 0});
+      buckets.set_run({range.end, 0, bucket_run::one_bucket});
     }
-    buckets.sort(true, [&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
+    buckets.sort([&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
   }
 
   // Sorts the next segments, unless the stretch has none left.
