@@ -19,6 +19,8 @@ struct word_maker {
     switch (format.shape) {
       case column_shape::positions:
         return i;
+      case column_shape::reversed_positions:
+        return n - i;
       case column_shape::ids:
         return random % (n / 16 + 1);
       case column_shape::sorted_ids:

@@ -58,7 +58,7 @@ void segmented_reduce(const Policy& policy, const Layout& layout, In in, Results
                                                      detail::scan::inclusive_from<sum>(init), op));
 }
 
-// The sorts take what `is_radix_sortable_v` accepts, and no `head_flags` or `backward` layout.
+// The sorts take any comparator, and no `head_flags` or `backward` layout.
 
 /// Sorts each segment's keys, and moves the values with them.
 template <class Policy, class Layout, class Keys, class Values, class Order = ::cuda::std::less<>>

@@ -43,10 +43,9 @@ std::size_t select_workspace_bytes(std::size_t max_items) {
 }
 
 /// For every sort of `Key`s with `Value`s, or alone for `void`, and for every argsort of them. `Order`
-/// matters only for a `pprim::by`.
+/// is the type of the comparator.
 template <class Key, class Value = void, class Order = ::cuda::std::less<>>
 std::size_t sort_workspace_bytes(std::size_t max_items, std::size_t max_segments = 1) {
-  static_assert(is_radix_sortable_v<Key, Order>, "Thrust's kernels sort this key, and have no size query");
   detail::layout::checked_size(max_items, "max_items");
   detail::layout::checked_size(max_segments, "max_segments");
   return detail::layout::checked_bytes(

@@ -36,6 +36,7 @@ std::size_t longest_scan_tile(std::size_t item_bytes) {
 template <class Key, class Value>
 using types_of = sort::pair_types<sort::codec_of<Key>, Value>;
 using word_pairs = types_of<std::uint32_t, std::uint32_t>;
+using compared_pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
 
 /// With a `length` of 0, the limits of the longest arrays.
 template <class Types>
@@ -77,6 +78,13 @@ struct sample_at {
   std::size_t length;
   std::uint32_t seed;
 };
+
+std::vector<std::size_t> next_sample_of(bool is_stratified, int bits, std::size_t size) {
+  const support::device_array<std::size_t> sample(std::size_t{1} << bits);
+  thrust::tabulate(thrust::device, sample.begin(), sample.end(),
+                   sample_at{is_stratified, bits, size, sort::next_sample_seed() + 1});
+  return sample.read();
+}
 
 }  // namespace
 
@@ -165,10 +173,23 @@ std::vector<std::size_t> next_sample(std::size_t size) {
                        : pprim::detail::index_bits(std::clamp(
                              static_cast<int>(size / sort::tuning::items_per_sample),
                              sort::tuning::fewest_samples, plan::most_samples_on(current_device())));
-  const support::device_array<std::size_t> sample(std::size_t{1} << bits);
-  thrust::tabulate(thrust::device, sample.begin(), sample.end(),
-                   sample_at{size <= limits.longest, bits, size, sort::next_sample_seed() + 1});
-  return sample.read();
+  return next_sample_of(size <= limits.longest, bits, size);
+}
+
+std::vector<std::size_t> next_compared_sample(std::size_t size) {
+  return next_sample_of(
+      true, limits_of<compared_pairs>(size).shape_of(static_cast<std::uint32_t>(size)).sample_bits, size);
+}
+
+std::vector<std::size_t> comparator_edges() {
+  const sort::partition_limits limits = limits_of<compared_pairs>(0);
+  const std::size_t tile = sort::merge_passes<compared_pairs>::tile_items;
+  std::vector<std::size_t> sizes = {0, 1, 2, 3, 4, 6, 7, 95, 96, 97};
+  for (const std::size_t last :
+       {std::size_t{3} * sort::tuning::sample_sort_threads, std::size_t{limits.one_block},
+        std::size_t{limits.longest}, 2 * (limits.longest / tile * tile)})
+    sizes.insert(sizes.end(), {last, last + 1});
+  return sizes;
 }
 
 std::vector<std::size_t> segment_sizes() {

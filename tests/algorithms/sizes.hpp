@@ -43,6 +43,11 @@ std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_byt
 /// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.
 std::vector<std::size_t> next_sample(std::size_t size);
 
+// Sorts by a comparator, of 32-bit keys and values.
+
+std::vector<std::size_t> comparator_edges();
+std::vector<std::size_t> next_compared_sample(std::size_t size);
+
 // Segments of 32-bit keys and values.
 
 /// Lengths of which each takes another method, when they are the segments of one array.

@@ -300,7 +300,7 @@ TEST_P(sort_fields, keeps_a_programs_own_order_of_an_enum) {
   const auto cards = thrust::make_zip_iterator(ranks.begin(), suits.begin());
   thrust::sort(pprim::par, cards, cards + 4);
   EXPECT_TRUE(holds(suits, {suit::spades, suit::hearts, suit::clubs, suit::clubs}));
-  expect_fallback();
+  expect_ran<sort_branch::block_merge_sort>();
 }
 
 }  // namespace

@@ -183,20 +183,5 @@ static_assert(!pprim::is_radix_sortable_v<u32, by_last_digit>);
 static_assert(!pprim::is_radix_sortable_v<affine, thrust::less<>>);
 static_assert(!pprim::is_radix_sortable_v<float, thrust::less<int>>, "it compares truncated keys");
 
-TEST_P(sort_types, leaves_other_comparators_to_thrust) {
-  const std::vector<u32> keys = random_bits<u32>(10'000, 15);
-  std::vector<u32> digits = keys;
-  for (u32& digit : digits) digit %= 10;
-  const device_array<u32> data(keys);
-  const device_array<u32> values(positions<u32>(keys.size()));
-  thrust::stable_sort_by_key(pprim::par.on(test_stream().get()), data.begin(), data.end(), values.begin(),
-                             by_last_digit{});
-
-  const std::vector<u32> order = values.read();
-  ASSERT_TRUE(reference::is_sorted_order(whole(keys.size()), digits, order, ascending));
-  EXPECT_TRUE(holds(data, reference::gather(order, keys)));
-  expect_fallback();
-}
-
 }  // namespace
 }  // namespace support

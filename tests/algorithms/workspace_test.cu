@@ -58,7 +58,9 @@ TEST_P(workspace, queries_never_fall_as_sizes_grow) {
                       pprim::select_workspace_bytes<stretch>(items),
                       pprim::sort_workspace_bytes<u8>(items, segments),
                       pprim::sort_workspace_bytes<u32, u32>(items, segments),
-                      pprim::sort_workspace_bytes<u64, stretch>(items, segments)};
+                      pprim::sort_workspace_bytes<u64, stretch>(items, segments),
+                      pprim::sort_workspace_bytes<thrust::tuple<int, double>, u32>(items, segments),
+                      pprim::sort_workspace_bytes<stretch, u32>(items, segments)};
   };
   for (std::size_t items = 0, next = 1; next < (std::size_t{1} << 34U);
        items = next, next += 1 + (next / 50)) {

@@ -1,4 +1,4 @@
-// Every overload of Thrust's sorts. What is no radix sort runs Thrust's kernels, which are stable too.
+// Every overload of Thrust's sorts. All are stable.
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
@@ -14,58 +14,48 @@
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
 
-// `Order` is one type or none. A call without an order stays so when it goes to Thrust, whose default a user
-// may have specialized.
+/// Under `-rdc`, a comparator may call a function that was compiled apart and takes more registers than the
+/// sort's large blocks can give it. The linker would refuse that.
+#ifdef __CUDACC_RDC__
+inline constexpr bool takes_comparators = false;
+#else
+inline constexpr bool takes_comparators = true;
+#endif
 
-template <class Order = ::cuda::std::less<>>
-Order order_or_less(Order order = {}) {
-  return order;
-}
-
-template <class Derived, class Keys, class... Order>
+/// `values` may be `no_values`. The default is Thrust's own, which a user may have specialized.
+template <class Derived, class Keys, class Values, class Order = sort::thrust_order::less<value_of<Keys>>>
 void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
-                  Order... order) {
-  if constexpr (is_radix_sortable_v<value_of<Keys>, decltype(dispatch::order_or_less(order...))>) {
+                  [[maybe_unused]] Values values, Order order = {}) {
+  if constexpr (takes_comparators || is_radix_sortable_v<value_of<Keys>, Order>) {
     const nvtx_range range(name);
-    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, sort::no_values{},
-                 dispatch::order_or_less(order...));
+    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values, order);
+  } else if constexpr (std::is_same_v<Values, sort::no_values>) {
+    th::cuda_cub::stable_sort(policy, first, last, order);
   } else {
-    th::cuda_cub::stable_sort(policy, first, last, order...);
-  }
-}
-
-template <class Derived, class Keys, class Values, class... Order>
-void sort_by_key_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first,
-                         Keys last, Values values, Order... order) {
-  if constexpr (is_radix_sortable_v<value_of<Keys>, decltype(dispatch::order_or_less(order...))>) {
-    const nvtx_range range(name);
-    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values,
-                 dispatch::order_or_less(order...));
-  } else {
-    th::cuda_cub::stable_sort_by_key(policy, first, last, values, order...);
+    th::cuda_cub::stable_sort_by_key(policy, first, last, values, order);
   }
 }
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class... Order>
 PPRIM_HOST_DEVICE void stable_sort(policy_base<Derived>& policy, Keys first, Keys last, Order... order) {
-  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("stable_sort", policy, first, last, order...)),
-                       (th::stable_sort(th::seq, first, last, order...)));
+  PPRIM_HOST_OR_DEVICE(
+      (dispatch::sort_on_host("stable_sort", policy, first, last, sort::no_values{}, order...)),
+      (th::stable_sort(th::seq, first, last, order...)));
 }
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class Values, class... Order>
 PPRIM_HOST_DEVICE void stable_sort_by_key(policy_base<Derived>& policy, Keys first, Keys last, Values values,
                                           Order... order) {
-  PPRIM_HOST_OR_DEVICE(
-      (dispatch::sort_by_key_on_host("stable_sort_by_key", policy, first, last, values, order...)),
-      (th::stable_sort_by_key(th::seq, first, last, values, order...)));
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("stable_sort_by_key", policy, first, last, values, order...)),
+                       (th::stable_sort_by_key(th::seq, first, last, values, order...)));
 }
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class... Order>
 PPRIM_HOST_DEVICE void sort(policy_base<Derived>& policy, Keys first, Keys last, Order... order) {
-  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("sort", policy, first, last, order...)),
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("sort", policy, first, last, sort::no_values{}, order...)),
                        (th::stable_sort(th::seq, first, last, order...)));
 }
 
@@ -73,7 +63,7 @@ PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class Values, class... Order>
 PPRIM_HOST_DEVICE void sort_by_key(policy_base<Derived>& policy, Keys first, Keys last, Values values,
                                    Order... order) {
-  PPRIM_HOST_OR_DEVICE((dispatch::sort_by_key_on_host("sort_by_key", policy, first, last, values, order...)),
+  PPRIM_HOST_OR_DEVICE((dispatch::sort_on_host("sort_by_key", policy, first, last, values, order...)),
                        (th::stable_sort_by_key(th::seq, first, last, values, order...)));
 }
 

@@ -41,6 +41,10 @@ enum class branch {
   rows_gathered,
   rows_ranked,
   merge_pass,
+  block_merge_sort,
+  broken_comparator,
+  broken_merge_pass,
+  rows_by_index,
 };
 
 }  // namespace sort

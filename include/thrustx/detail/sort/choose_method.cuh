@@ -1,19 +1,24 @@
-// The one place that says which method sorts which plain words. The sizes are those of 32-bit pairs on a
+// The one place that says which method sorts what. The sizes are those of 32-bit pairs on a
 // Hopper.
 //
-//   One array     to 16,764, if the call waits and knows the length     rank sort
-//                 to 2.6 million                                        sample sort; to 8,192 in one block
-//                 more                                                  hybrid radix sort
-//
-//   Segments      to 7,500                                              a block sorts many at once
-//                 to 24,576, or to 1/1,024 of the array                 a block sorts one
-//                 more, in an array of up to 100,000                    sample sort
-//                 more                                                  hybrid radix sort
+//   Words, one array       to 16,764, if the call waits and knows the length   rank sort
+//                          to 2.6 million                                      sample sort; to 8,192 in one
+//                          block more                                                hybrid radix sort
+//   Words, segments        to 7,500                                            a block sorts many at once
+//                          to 24,576, or to 1/1,024 of the array               a block sorts one
+//                          more, in an array of up to 100,000                  sample sort
+//                          more                                                hybrid radix sort
+//   Comparator, one array  to 2.6 million                                      sample sort; to 2,048 in one
+//   block
+//                          more                                                merge sort
+//   Comparator, segments   to 8,192                                            a block sorts many at once
+//                          more                                                merge sort
 //
 // Where a length is known only on the device, all methods that it may need are launched, and the kernels
-// decide. Both classes offer the driver's steps, but get their input with the last.
+// decide. These classes offer the driver's steps, but get their input with the last.
 #pragma once
 
+#include <thrustx/detail/sort/merge/merge_sort.cuh>
 #include <thrustx/detail/sort/radix/radix_sort.cuh>
 #include <thrustx/detail/sort/rank/rank_sort.cuh>
 #include <thrustx/detail/sort/sample/sample_sort.cuh>
@@ -90,7 +95,6 @@ class segments_sort {
     radix_ ? radix_.load(device) : sample_.load(device);
   }
 
-  // What has to be zero comes first, so that one memset clears it.
   void lay_out(scratch_plan& scratch) {
     short_.lay_out(scratch);
     scratch_plan sampled = scratch;
@@ -111,10 +115,7 @@ class segments_sort {
 
   void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
     const u32 sampled = radix_ ? 0 : big_.capacity;
-    check(cudaMemsetAsync(short_.head(), 0, address_of(big_.entries + sampled) - address_of(short_.head()),
-                          call.stream),
-          "pprim: clearing scratch memory");
-    short_.enqueue(call, input, spare_, big_);
+    short_.enqueue(call, input, spare_, big_, sampled);
     for (u32 entry = 0; entry < sampled; ++entry) {
       const layout::range* const range = &big_.entries[entry].range;
       const segment_list one =
@@ -134,14 +135,67 @@ class segments_sort {
   hybrid_radix_sort<Types> radix_;
 };
 
+template <class Types>
+class compared_array_sort {
+ public:
+  compared_array_sort(const device_info& device, const segment_list& list) {
+    if (list.longest <= sample_sort<Types>::longest_on(device)) {
+      sample_ = {device, list.longest};
+    } else {
+      merge_ = {device, list};
+    }
+  }
+
+  void load(const device_info& device) { merge_ ? merge_.load(device) : sample_.load(device); }
+  void lay_out(scratch_plan& scratch) { merge_ ? merge_.lay_out(scratch) : sample_.lay_out(scratch); }
+  void enqueue(const call_context& call, const sort_input<Types>& input, bool is_early) {
+    merge_ ? merge_.enqueue(call, input) : sample_.enqueue(call, input, is_early);
+  }
+
+ private:
+  sample_sort<Types> sample_;
+  merge_sort<Types> merge_;
+};
+
+/// Also for one array whose length is on the device.
+template <class Types>
+class compared_segments_sort {
+ public:
+  compared_segments_sort(const device_info& device, const segment_list& list) : short_(device, list) {
+    if (list.longest > short_.longest_in_place()) merge_ = {device, list, short_.longest_in_place()};
+  }
+
+  void load(const device_info& device) {
+    short_.load(device);
+    merge_.load(device);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    short_.lay_out(scratch);
+    merge_.lay_out(scratch);
+  }
+
+  void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
+    short_.enqueue(call, input, {}, merge_.list(), 0);
+    merge_.enqueue(call, input);
+  }
+
+ private:
+  short_segments_sort<Types> short_;
+  merge_sort<Types> merge_;
+};
+
 template <class Layout>
 inline constexpr bool is_one_array_v = std::is_same_v<Layout, layout::whole>;
 template <class Count>
 inline constexpr bool is_one_array_v<layout::counted<Count>> = true;
 
 template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>
-using word_sort =
-    std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>;
+using method_for = std::conditional_t<
+    Types::is_compared,
+    std::conditional_t<std::is_same_v<Layout, layout::whole>, compared_array_sort<Types>,
+                       compared_segments_sort<Types>>,
+    std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>>;
 
 }  // namespace sort
 PPRIM_END_DETAIL

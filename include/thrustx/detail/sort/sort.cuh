@@ -1,36 +1,76 @@
-// The sort's entry: any layout, iterators and radix order, as one call of the driver.
+// The sort's entry: any layout, iterators and order, as one call of the driver.
 #pragma once
 
 #include <thrustx/detail/layout/arguments.cuh>
+#include <thrustx/detail/sort/keys/indexed_rows.cuh>
 #include <thrustx/detail/sort/keys/radix_order.cuh>
-#include <thrustx/detail/sort/merge/sort_in_parts.cuh>
-#include <thrustx/detail/sort/number_sort.cuh>
 #include <thrustx/detail/sort/packed_sort.cuh>
+#include <thrustx/detail/sort/sort_in_parts.cuh>
+#include <thrustx/detail/sort/staged_sort.cuh>
 
 #include <new>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// The algorithm for a sort, whose indices are `Index`es if it moves any.
-template <class Index, class Order, class Layout, class Table, class Codec>
-auto sort_of(const device_info& device, const Layout& layout, const Table& rows, const Codec& codec) {
-  using item = typename Table::item;
-  if constexpr (radix_order<item, Order>::is_number) {
-    const auto columns = sort::columns_of<Index>(rows);
-    return number_sort<Layout, std::remove_const_t<decltype(columns)>>(device, layout, columns,
-                                                                       make_codec<item>(codec.descends));
-  } else {
+// Each of these three makes the algorithm for one kind of key: `make<Index>(device, layout, rows)`. Its
+// indices are `Index`es, if it `moves_indices`. `less()` is the same order as a comparator.
+
+template <class Table>
+struct by_number {
+  static constexpr bool moves_indices = moves_indices_v<decltype(Table::keys), decltype(Table::values)>;
+  static constexpr bool takes_wide_indices = true;
+
+  field_codec<typename Table::item, itself> codec;
+
+  template <class Index, class Layout>
+  auto make(const device_info& device, const Layout& layout, const Table& rows) const {
+    auto columns = sort::columns_of<Index>(rows);
+    return staged_sort<Layout, decltype(columns)>(device, layout, columns,
+                                                  make_codec<typename Table::item>(codec.descends));
+  }
+  [[nodiscard]] auto less() const { return less_by_fields<decltype(codec)>{codec}; }
+};
+
+template <class Table, class Codec>
+struct by_fields {
+  static constexpr bool moves_indices = packed_arrays<Table, Codec>::may_move_indices;
+  static constexpr bool takes_wide_indices = false;  // their kernels would double the time to compile
+
+  Codec codec;
+
+  template <class Index, class Layout>
+  auto make(const device_info& device, const Layout& layout, const Table& rows) const {
     return packed_sort<Layout, Table, Codec>(device, layout, rows, codec);
   }
-}
+  [[nodiscard]] auto less() const { return less_by_fields<Codec>{codec}; }
+};
 
-template <class Order, class Keys, class Values, class Codec>
-constexpr bool may_move_indices() {
-  if constexpr (radix_order<value_of<Keys>, Order>::is_number) {
-    return moves_indices_v<Keys, Values>;
+template <class Table, class Less>
+struct by_comparator {
+  static constexpr bool moves_indices = !is_held_row_v<Table>;
+  static constexpr bool takes_wide_indices = true;
+
+  Less order;
+
+  template <class Index, class Layout>
+  auto make(const device_info& device, const Layout& layout, const Table& rows) const {
+    const compared_columns<Table, Less, Index> columns{rows};
+    return staged_sort<Layout, compared_columns<Table, Less, Index>>(device, layout, columns,
+                                                                     columns.codec_for(order));
+  }
+  [[nodiscard]] Less less() const { return order; }
+};
+
+template <class Table, class Order>
+auto sorter_for(const Order& order) {
+  using radix = radix_order<typename Table::item, Order>;
+  if constexpr (!radix::applies) {
+    return by_comparator<Table, Order>{order};
+  } else if constexpr (radix::is_number) {
+    return by_number<Table>{radix::codec(order)};
   } else {
-    return packed_arrays<table<Keys, Values>, Codec>::may_move_indices;
+    return by_fields<Table, decltype(radix::codec(order))>{radix::codec(order)};
   }
 }
 
@@ -67,21 +107,22 @@ struct nothing_to_sort {
 
 /// What Thrust has a call for. Where the scratch is refused, or the indices would be too long, it goes in
 /// parts.
-template <class Order, class Keys, class Values, class Codec>
-void run_whole(const call_context& call, std::size_t length, const table<Keys, Values>& rows,
-               const Codec& codec) {
-  const auto of_part = [&](const table<Keys, Values>& part, std::size_t size) {
-    return sort::sort_of<u32, Order>(call.device, layout::whole{size}, part, codec);
+template <class Table, class Sorter>
+void run_whole(const call_context& call, std::size_t length, const Table& rows, const Sorter& sorter) {
+  const auto of_part = [&](const Table& part, std::size_t size) {
+    return sorter.template make<u32>(call.device, layout::whole{size}, part);
   };
-  const auto run_in_parts = [&] { detail::run_call(call, sort_in_parts(rows, codec, length, of_part)); };
-  if (may_move_indices<Order, Keys, Values, Codec>() && is_huge(length)) return run_in_parts();
+  const auto run_in_parts = [&] {
+    detail::run_call(call, sort_in_parts(rows, sorter.less(), length, of_part));
+  };
+  if (Sorter::moves_indices && is_huge(length)) return run_in_parts();
 
   bool has_begun = false;
   try {
     detail::run_call(call, watched<decltype(of_part(rows, length))>{of_part(rows, length), has_begun});
   } catch (const std::bad_alloc&) {
-    // A workspace that is too small for numbers says so, since a query gives its size.
-    if (has_begun || (call.user.aligned && radix_order<value_of<Keys>, Order>::is_number)) throw;
+    // A workspace that is too small for numbers says so, as it does for a scan.
+    if (has_begun || (call.user.aligned && std::is_same_v<Sorter, by_number<Table>>)) throw;
     run_in_parts();
   }
 }
@@ -89,24 +130,22 @@ void run_whole(const call_context& call, std::size_t length, const table<Keys, V
 template <class Layout, class Keys, class Values, class Order>
 void run(const call_context& call, const Layout& layout, const table<Keys, Values>& rows,
          const Order& order) {
-  using radix = radix_order<value_of<Keys>, Order>;
   static_assert(layout::is_list_v<Layout>, "pprim's sorts take no head_flags or backward layout");
-  static_assert(radix::applies, "this sort takes only what pprim::is_radix_sortable_v accepts");
-  using codec_type = decltype(radix::codec(order));
-  const codec_type codec = radix::codec(order);
+  auto sorter = sort::sorter_for<table<Keys, Values>>(order);
+  using sorter_type = decltype(sorter);
 
   if (layout.array_size() == 0) return detail::run_call(call, nothing_to_sort{});
   if constexpr (std::is_same_v<Layout, layout::whole> && !is_argsort_v<Values>) {
-    sort::run_whole<Order>(call, layout.length, rows, codec);
+    sort::run_whole(call, layout.length, rows, sorter);
   } else {
-    if constexpr (may_move_indices<Order, Keys, Values, codec_type>() && takes_huge_v<Values>) {
+    if constexpr (sorter_type::moves_indices && takes_huge_v<Values>) {
       if (is_huge(layout.array_size())) {
-        if constexpr (!radix::is_number)
+        if (!sorter_type::takes_wide_indices)
           layout::refuse("keys", "of several fields may be at most 2^32 in this call");
-        return detail::run_call(call, sort::sort_of<u64, Order>(call.device, layout, rows, codec));
+        return detail::run_call(call, sorter.template make<u64>(call.device, layout, rows));
       }
     }
-    detail::run_call(call, sort::sort_of<u32, Order>(call.device, layout, rows, codec));
+    detail::run_call(call, sorter.template make<u32>(call.device, layout, rows));
   }
 }
 

@@ -12,45 +12,56 @@ struct any_iterator {
   using value_type = T;
 };
 
-/// Stands for a projection, which may be a lambda that cannot be made.
+// The caller's order may be a lambda, which cannot be made. Only its types count, so these stand for it.
+
 template <class Result>
 struct any_projection {
   template <class Item>
   Result operator()(const Item& item) const;
 };
 
-template <class Order, class Keys, class Values, class Codec>
-std::size_t most_workspace_bytes(const device_info& device, const table<Keys, Values>& rows,
-                                 const Codec& codec, std::size_t items, std::size_t segments) {
+template <class Key, class Order, bool IsRadix = radix_order<Key, Order>::applies>
+struct stand_in {
+  using type = std::conditional_t<IsRadix, Order, any_projection<bool>>;
+};
+template <class Key, class Projection>
+struct stand_in<Key, by_projection<Projection>, true> {
+  using type = by_projection<any_projection<projected_t<Key, Projection>>>;
+};
+
+template <class Table, class Order>
+std::size_t most_workspace_bytes_for(const device_info& device, std::size_t items, std::size_t segments) {
+  const auto sorter = sort::sorter_for<Table>(Order{});
   const auto bytes_for = [&](const auto& layout) {
     return is_huge(layout.array_size())
-               ? detail::workspace_bytes_of(sort::sort_of<u64, Order>(device, layout, rows, codec))
-               : detail::workspace_bytes_of(sort::sort_of<u32, Order>(device, layout, rows, codec));
+               ? detail::workspace_bytes_of(sorter.template make<u64>(device, layout, Table{}))
+               : detail::workspace_bytes_of(sorter.template make<u32>(device, layout, Table{}));
   };
   using bounds = any_iterator<u64>;
-  // With its length on the device, one array takes the scratch of every method that a shorter one might use,
-  // but for the rank sort.
-  return std::max(
-      {bytes_for(layout::counted<bounds>{{}, items}),
-       bytes_for(layout::whole{min(items, slicing::longest_on(device))}),
-       bytes_for(layout::ranges<bounds, bounds, true>{{}, {}, max<std::size_t>(segments, 1), items})});
+  // With its length on the device, one array of words takes the scratch of every method that a shorter one
+  // might use.
+  std::size_t most =
+      max(bytes_for(layout::counted<bounds>{{}, items}),
+          bytes_for(layout::ranges<bounds, bounds, true>{{}, {}, max<std::size_t>(segments, 1), items}));
+  // The methods for other keys each take most at the last length that they serve.
+  if constexpr (!radix_order<typename Table::item, Order>::is_number ||
+                !radix_order<typename Table::item, Order>::applies) {
+    for (const std::size_t last :
+         decltype(sorter.template make<u32>(device, layout::whole{}, Table{}))::last_lengths(device))
+      most = max(most, bytes_for(layout::whole{min(items, max<std::size_t>(last, 1))}));
+  }
+  return most;
 }
 
 template <class Key, class Value, class Order>
 std::size_t most_workspace_bytes(const device_info& device, std::size_t items, std::size_t segments) {
   if (items == 0) return 0;
-  using radix = radix_order<Key, Order>;
-  using codec = decltype(radix::codec(std::declval<Order>()));
-  using stand_in = std::conditional_t<codec::is_invertible, itself,
-                                      any_projection<projected_t<Key, decltype(codec::projection)>>>;
-  using order = std::conditional_t<codec::is_invertible, Order, by_projection<stand_in>>;
+  using order = typename stand_in<Key, Order>::type;
   using values = std::conditional_t<std::is_void_v<Value>, no_values, any_iterator<Value>>;
-  const field_codec<Key, stand_in> fields{};
   // Whatever `Value` is, the query covers an argsort.
-  return max(
-      most_workspace_bytes<order>(device, table<any_iterator<Key>, values>{}, fields, items, segments),
-      most_workspace_bytes<order>(device, table<any_iterator<Key>, written_indices<any_iterator<u64>>>{},
-                                  fields, items, segments));
+  return max(most_workspace_bytes_for<table<any_iterator<Key>, values>, order>(device, items, segments),
+             most_workspace_bytes_for<table<any_iterator<Key>, written_indices<any_iterator<u64>>>, order>(
+                 device, items, segments));
 }
 
 }  // namespace sort

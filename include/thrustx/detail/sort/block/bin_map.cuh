@@ -1,26 +1,13 @@
 // Maps the items of a block sort to bins, by where their keys lie between the least and the greatest.
 #pragma once
 
-#include <thrustx/detail/gpu/warp.cuh>
+#include <thrustx/detail/sort/block/block_room.cuh>
 #include <thrustx/detail/sort/keys/key_codec.cuh>
 
 #include <cuda/std/limits>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
-
-/// Groups are runs of two items or more, which are sorted apart in one go.
-struct group {
-  u32 start;
-  u32 end;
-};
-
-struct one_group {
-  static constexpr bool is_one = true;
-
-  PPRIM_DEVICE static int groups() { return 1; }
-  PPRIM_DEVICE static u32 number_of(int /*item*/) { return 0; }
-};
 
 /// No ordered key of a block's `count` items is below `least`, or more than `range` above it.
 template <class Ordered>

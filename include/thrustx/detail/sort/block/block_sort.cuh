@@ -14,12 +14,6 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// What a block's shared memory holds.
-struct block_room {
-  int capacity;  // in items
-  int digits;    // that the warps can count; the same words serve as bins
-};
-
 template <class Types, int Threads>
 class block_sort {
   using key = typename Types::key;
@@ -46,6 +40,8 @@ class block_sort {
     return sizeof(header) + std::size_t{warps} * room.digits * sizeof(u32) +
            std::size_t{bytes_per_item} * room.capacity;
   }
+
+  static constexpr int fewest_digits = digit_values;
 
   static block_room room_within(std::size_t bytes, int most_items, int digits = digit_values) {
     const auto fitting = static_cast<int>((bytes - shared_bytes({0, digits})) / bytes_per_item);

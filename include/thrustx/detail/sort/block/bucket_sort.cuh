@@ -12,7 +12,8 @@ namespace sort {
 
 /// Pairs up to `end` that lie on `side`, ordered by their bits from `shift` up.
 struct bucket_run {
-  static constexpr int one_bucket = -1;  // as the shift of pairs that are in no order, and too many for a block
+  static constexpr int one_bucket =
+      -1;  // as the shift of pairs that are in no order, and too many for a block
 
   std::size_t end;
   u32 side;
@@ -52,18 +53,17 @@ struct bucket_sort {
   PPRIM_DEVICE static void set_begin(std::size_t begin) { head().parts.end = head().next = begin; }
   PPRIM_DEVICE static void set_run(const bucket_run& all) { head().all = all; }
 
-  /// Sorts the buckets into the home side. It offers one that overflows to `takes_over(range, side)` first, which
-  /// returns whether others will sort it.
+  /// Sorts the buckets into the home side. It offers one that overflows to `takes_over(range, side)` first,
+  /// which returns whether others will sort it.
   template <class TakesOver>
   PPRIM_DEVICE void sort(TakesOver takes_over) const {
     for (hw::sync_block(); head().next < head().all.end; hw::sync_block()) {
       const std::size_t first = head().next;
       const bucket_run& run = run_at(first);
-      const int sorted =
-          run.shift == bucket_run::one_bucket
-              ? 0
-              : sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first, sides.home + first,
-                                     run.end - first, codec, run.shift);
+      const int sorted = run.shift == bucket_run::one_bucket
+                             ? 0
+                             : sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first,
+                                                    sides.home + first, run.end - first, codec, run.shift);
       if (sorted == 0) {
         sort_overflow(takes_over);
       } else if (hw::thread_index() == 0) {
@@ -109,7 +109,8 @@ struct bucket_sort {
   PPRIM_DEVICE void sort_overflow(TakesOver& takes_over) const {
     const std::size_t first = head().next;
     const bucket_run run = run_at(first);
-    const layout::range bucket{first, run.shift == bucket_run::one_bucket ? run.end : bucket_end(run, first + room.capacity)};
+    const layout::range bucket{
+        first, run.shift == bucket_run::one_bucket ? run.end : bucket_end(run, first + room.capacity)};
     const bool may_split = !is_part(first);
     hw::sync_block();
     if (hw::thread_index() == 0) head().splitting = {bucket.end, (run.side + 1) % 2, 0};

@@ -33,6 +33,12 @@ inline constexpr int partners_per_thread = 8;
 inline constexpr int spare_leading_bits = 6;
 inline constexpr int most_transposition_rounds = 10;
 
+// Merging.
+
+/// A thread's search for its share of a merge takes about 7 comparisons. Fewer items than this would more
+/// than double their number, and shorten the chain of steps by little.
+inline constexpr int fewest_merged_items = 3;
+
 // Passes through global memory.
 
 /// A value of 3 or 6 bytes takes a register for each third.
@@ -66,9 +72,10 @@ inline constexpr int bucket_sort_capacity = 8192;
 /// Bins and headers take a third of this. Where two blocks would each get less, one block takes it all.
 inline constexpr std::size_t fewest_shared_bytes_of_two_blocks = std::size_t{72} << 10;
 
-inline std::size_t bucket_sort_shared_bytes(const device_info& device) {
+inline std::size_t bucket_sort_shared_bytes(const device_info& device, std::size_t array_size = SIZE_MAX) {
   const std::size_t half = device.shared_per_multiprocessor / bucket_sort_blocks - 1024;  // CUDA keeps 1 KiB
-  return half >= fewest_shared_bytes_of_two_blocks ? half : device.shared_per_block;
+  if (half >= fewest_shared_bytes_of_two_blocks) return half;
+  return array_size <= small_call_items ? shared_beside_neighbour(device) : device.shared_per_block;
 }
 
 /// A gap between two buckets' keys ends a block's filling only if it is this wide. Each of the 32 probes for

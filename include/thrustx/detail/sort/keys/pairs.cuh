@@ -1,9 +1,10 @@
-// The arrays that the sort's kernels work on: keys and values as plain words.
+// The arrays that the sort's methods work on.
 #pragma once
 
 #include <thrustx/detail/call/scratch_plan.hpp>
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/bulk.cuh>
+#include <thrustx/detail/gpu/iterators.cuh>
 #include <thrustx/detail/layout/segment_list.cuh>
 #include <thrustx/detail/sort/branch.cuh>
 #include <thrustx/detail/sort/keys/key_codec.cuh>
@@ -17,19 +18,19 @@ struct no_values {
   PPRIM_HOST_DEVICE no_values operator+(std::ptrdiff_t /*items*/) const { return {}; }
 };
 
-/// The types of one instantiation of the methods.
-template <class Codec, class Value>
-struct pair_types {
-  using codec = Codec;
-  using key = typename Codec::word;
-  using ordered = typename Codec::ordered;
+template <class Types>
+struct pairs;
+
+template <class Key, class Value>
+struct key_and_value {
+  using key = Key;
   using value = Value;
   static constexpr bool has_values = !std::is_same_v<Value, no_values>;
   using values = std::conditional_t<has_values, Value*, no_values>;
   static constexpr int key_bytes = sizeof(key);
   static constexpr int value_bytes = has_values ? sizeof(Value) : 0;
   // Pairs that a thread loads at once: as many as fit in half of its 64 registers.
-  static constexpr int batch = key_bytes + value_bytes <= 12 ? 8 : 4;
+  static constexpr int batch = key_bytes + value_bytes <= 12 ? 8 : key_bytes + value_bytes <= 32 ? 4 : 1;
 
   PPRIM_HOST_DEVICE static values values_at([[maybe_unused]] void* memory) {
     if constexpr (has_values) {
@@ -40,6 +41,16 @@ struct pair_types {
   }
 };
 
+/// The types of one instantiation of the methods for plain words. `compared_types` is the other kind.
+template <class Codec, class Value>
+struct pair_types : key_and_value<typename Codec::word, Value> {
+  static constexpr bool is_compared = false;
+  using codec = Codec;
+  using ordered = typename Codec::ordered;
+  using home = pairs<pair_types>;
+};
+
+/// Arrays in scratch or shared memory, or the caller's if they hold plain words.
 template <class Types>
 struct pairs {
   typename Types::key* keys;
@@ -56,10 +67,21 @@ struct pairs {
     return {keys[position], values[position]};
   }
 
-  PPRIM_DEVICE void put(std::ptrdiff_t position, typename Types::key key, typename Types::value value) const {
-    keys[position] = key;
-    values[position] = value;
+  [[nodiscard]] PPRIM_DEVICE const typename Types::key& key_at(std::ptrdiff_t position) const {
+    return keys[position];
   }
+
+  [[nodiscard]] PPRIM_DEVICE typename Types::value value_at(std::ptrdiff_t position) const {
+    return values[position];
+  }
+
+  PPRIM_DEVICE void put(std::ptrdiff_t position, const typename Types::key& key,
+                        [[maybe_unused]] const typename Types::value& value) const {
+    detail::construct(keys + position, key);
+    if constexpr (Types::has_values) detail::construct(values + position, value);
+  }
+
+  PPRIM_DEVICE void advance(std::size_t items) { *this = *this + items; }
 
   /// For one thread.
   PPRIM_DEVICE void prefetch_items(int count) const {
@@ -75,7 +97,7 @@ template <class Types>
 struct sort_input {
   segment_list list;
   typename Types::codec codec;
-  pairs<Types> home;
+  typename Types::home home;
 };
 
 template <class Types>
@@ -84,9 +106,9 @@ pairs<Types> take_pairs(scratch_plan& scratch, std::size_t count) {
   return {keys, Types::values_at(scratch.take<typename Types::value>(Types::has_values ? count : 0))};
 }
 
-/// A `put` for `block_sort` that writes the pairs to `to`.
-template <class Types>
-PPRIM_DEVICE auto writer(const pairs<Types>& to) {
+/// A `put` for a block's sort that writes the pairs to `to`.
+template <class Pairs>
+PPRIM_DEVICE auto writer(const Pairs& to) {
   return [to](u32 rank, u32 /*item*/, const auto& own) { to.put(rank, own.key, own.value); };
 }
 
@@ -102,10 +124,37 @@ struct double_buffer {
   PPRIM_DEVICE double_buffer operator+(std::size_t items) const { return {home + items, spare + items}; }
 };
 
+template <class Fetch, class Use, class Index, std::size_t... Steps>
+PPRIM_DEVICE void fetch_then_use(Index first, Index stride, Index last, Fetch& fetch, Use& use,
+                                 std::index_sequence<Steps...> /*all*/) {
+  const std::decay_t<decltype(fetch(first))> fetched[] = {
+      fetch(min<Index>(first + Index{Steps} * stride, last))...};
+  ((first + Index{Steps} * stride <= last ? use(first + Index{Steps} * stride, fetched[Steps]) : void()),
+   ...);
+}
+
+/// `for_each_in_batches` for the caller's own types, which need not be assignable or have a default.
+template <int Threads, int Batch, class Fetch, class Use>
+PPRIM_DEVICE void for_each_fetched(int count, Fetch fetch, Use use) {
+  PPRIM_UNROLL(1)
+  for (int first = hw::thread_index(); first < count; first += Batch * Threads)
+    sort::fetch_then_use(first, Threads, count - 1, fetch, use, std::make_index_sequence<Batch>());
+}
+
+/// The same for a block's pairs. A comparator's blocks often hold few, and each batch is code to fetch.
+template <int Threads, class Types, class Fetch, class Use>
+PPRIM_DEVICE void for_each_pair(int count, Fetch fetch, Use use) {
+  if constexpr (Types::is_compared) {
+    for_each_fetched<Threads, min(Types::batch, 4)>(count, fetch, use);
+  } else {
+    for_each_in_batches<Threads, Types::batch>(count, fetch, use);
+  }
+}
+
 /// The whole block copies `count` pairs. A thread's are `Threads` apart.
-template <int Threads, class Types>
-PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, int count) {
-  for_each_in_batches<Threads, Types::batch>(
+template <int Threads, class From, class Types>
+PPRIM_DEVICE void copy_pairs(From from, pairs<Types> to, int count) {
+  for_each_pair<Threads, Types>(
       count, [&](int item) { return from.get(item); },
       [&](int item, const auto& own) { to.put(item, own.key, own.value); });
 }

@@ -99,13 +99,6 @@ struct table<Keys, written_indices<Indices>> {
 /// Of kernels that only move items. Several blocks fill a multiprocessor.
 inline constexpr int moving_threads = 256;
 
-template <class Fetch, class Use, std::size_t... Steps>
-PPRIM_DEVICE void fetch_then_use(std::size_t first, std::size_t stride, Fetch& fetch, Use& use,
-                                 std::index_sequence<Steps...> /*all*/) {
-  const decltype(fetch(first)) fetched[] = {fetch(first + Steps * stride)...};
-  (use(first + Steps * stride, fetched[Steps]), ...);
-}
-
 /// For all threads of the grid: calls `use(position, fetch(position))` for each position that a segment
 /// covers. A thread has up to 64 bytes in flight, which the memory's latency needs.
 template <int Threads, class Fetch, class Use>
@@ -117,7 +110,7 @@ PPRIM_DEVICE void for_each_covered(const segment_list& list, Fetch fetch, Use us
   if constexpr (batch > 1) {
     PPRIM_UNROLL(1)
     for (; !list.has_gaps && position + (batch - 1) * stride < end; position += batch * stride)
-      sort::fetch_then_use(position, stride, fetch, use, std::make_index_sequence<batch>());
+      sort::fetch_then_use(position, stride, SIZE_MAX, fetch, use, std::make_index_sequence<batch>());
   }
   PPRIM_UNROLL(1)
   for (; position < end; position += stride) {

@@ -2,7 +2,8 @@
 // be known only there.
 #pragma once
 
-#include <thrustx/detail/sort/block/block_sort.cuh>
+#include <thrustx/detail/sort/block/block_room.cuh>
+#include <thrustx/detail/sort/keys/key_codec.cuh>
 #include <thrustx/detail/sort/sample/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -38,14 +39,17 @@ struct partition_limits {
                is_roomy ? 1 << tuning::bucket_bits : digit_values);
   }
 
-  partition_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes)
+  partition_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes,
+                   bool is_compared)
       : room(block),
         multiprocessors(multiprocessors_of(device)),
-        one_block(min(room.capacity, tuning::one_block_limit(key_bytes))) {
+        one_block(min(room.capacity, tuning::one_block_limit(key_bytes, is_compared))) {
     const int bucket_bits = floor_log2(
         clamp(room.capacity / tuning::samples_per_full_bucket, 1, min(most_buckets(device), room.digits)));
-    const std::size_t by_memory = tuning::sample_sort_scratch_bytes / (2 * (key_bytes + value_bytes));
-    const std::size_t by_speed = multiprocessors * tuning::most_items_per_multiprocessor(key_bytes);
+    const std::size_t by_memory =
+        tuning::sample_sort_scratch_bytes / ((is_compared ? 1 : 2) * (key_bytes + value_bytes));
+    const std::size_t by_speed =
+        multiprocessors * tuning::most_items_per_multiprocessor(is_compared ? 4 : key_bytes);
     longest =
         max(one_block,
             static_cast<u32>(min<std::size_t>(bucket_items() << bucket_bits, min(by_memory, by_speed))));

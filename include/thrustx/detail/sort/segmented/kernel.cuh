@@ -1,9 +1,10 @@
 // The first step of a segmented sort. Segments that fit a block are sorted there, many at a time. A block
-// sorts a longer one alone, and lists the longest for the whole grid.
+// sorts a longer one alone if it holds plain words, and lists the others for the whole grid.
 //
 // A ticket stands for the segments that begin in one stretch of the array, so work is shared out by items.
 #pragma once
 
+#include <thrustx/detail/sort/block/block_sorts.cuh>
 #include <thrustx/detail/sort/block/bucket_sort.cuh>
 #include <thrustx/detail/sort/block/span_map.cuh>
 #include <thrustx/detail/sort/radix/big_segments.cuh>
@@ -67,7 +68,7 @@ struct segments_kernel {
   static constexpr int threads = tuning::bucket_sort_threads;
   static constexpr int min_blocks = tuning::bucket_sort_blocks;
 
-  using sorter = block_sort<Types, threads>;
+  using sorter = block_sort_of<Types, threads>;
 
   // Shared memory begins with this. Then come the header and the sorter, or else the bucket sorter.
   struct alignas(16) progress {
@@ -84,15 +85,18 @@ struct segments_kernel {
   };
   static constexpr int progress_end = sizeof(progress);
   static constexpr int header_end = progress_end + sizeof(header);
-  using bucket_sorter =
+  using bucket_sorter = std::conditional_t<
+      Types::is_compared, no_bucket_sort,
       bucket_sort<Types, threads, tuning::long_segment_rows(Types::key_bytes, Types::value_bytes),
-                  progress_end>;
-  static_assert(bucket_sorter::header_end <= header_end);
+                  progress_end>>;
 
   segment_list list;
   segments_head* shared_state;
   std::size_t stretch;
   big_segments big;
+  typename Types::home home;
+  typename Types::codec codec;
+  block_room room;
   bucket_sorter buckets;
 
   static block_room room_within(std::size_t bytes) {
@@ -109,10 +113,9 @@ struct segments_kernel {
       if (warp_index() == 0) move_to(first_past(0, begin));
       if (hw::thread_index() == warp_size) place().stretch_end = begin + stretch;
       // Short segments begin near the stretch's start, so their items can be on their way during the search.
-      if (hw::thread_index() == threads - 1 &&
-          list.array_size < list.segments * (buckets.room.capacity / 8)) {
-        (buckets.sides.home + begin)
-            .prefetch_items(count_from(begin, min(begin + stretch, list.array_size), buckets.room.capacity));
+      if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
+        (home + begin)
+            .prefetch_items(count_from(begin, min(begin + stretch, list.array_size), room.capacity));
       }
       do {
         hw::sync_block();
@@ -139,11 +142,16 @@ struct segments_kernel {
   }
 
   PPRIM_DEVICE void sort_long(layout::range range) const {
-    if (hw::thread_index() == 0) {
-      buckets.set_begin(range.begin);
-      buckets.set_run({range.end, 0, bucket_run::one_bucket});
+    if constexpr (Types::is_compared) {
+      if (hw::thread_index() == 0) big.append(range, 0);
+    } else {
+      static_assert(bucket_sorter::header_end <= header_end);
+      if (hw::thread_index() == 0) {
+        buckets.set_begin(range.begin);
+        buckets.set_run({range.end, 0, bucket_run::one_bucket});
+      }
+      buckets.sort([&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
     }
-    buckets.sort([&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
   }
 
   // Sorts the next segments, unless the stretch has none left.
@@ -173,7 +181,7 @@ struct segments_kernel {
     // Each thread looks at one segment. One that is not this block's counts as too long.
     const std::size_t segment = first + hw::thread_index();
     const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
-    const int too_long = buckets.room.capacity + 1;
+    const int too_long = room.capacity + 1;
     const int size = range.begin < end ? count_from(range.begin, range.end, too_long) : too_long;
 
     // One scan adds up the items, in the low half, and the segments that need sorting.
@@ -196,21 +204,19 @@ struct segments_kernel {
   PPRIM_DEVICE void sort_packed(int count) const {
     hw::mark<branch::packed_segments>();
     const auto& packed = head().packed;
-    const sorter block(buckets.codec, buckets.room, header_end);
+    const sorter block(codec, room, header_end);
     // Mostly the segments follow each other, and no item has to be looked up.
     const std::size_t first = packed.position(0);
     const std::size_t next = packed.position(count - 1) + 1;
-    const auto held =
-        next - first == static_cast<std::size_t>(count)
-            ? block.fill(count, [from = buckets.sides.home + first](int item) { return from.get(item); })
-            : block.fill(count, [&](int item) { return buckets.sides.home.get(packed.position(item)); });
+    const auto held = next - first == static_cast<std::size_t>(count)
+                          ? block.fill(count, [from = home + first](int item) { return from.get(item); })
+                          : block.fill(count, [&](int item) { return home.get(packed.position(item)); });
     if (hw::thread_index() == threads - 1) {
-      (buckets.sides.home + next)
-          .prefetch_items(count_from(next, min(place().stretch_end, list.array_size), count));
+      (home + next).prefetch_items(count_from(next, min(place().stretch_end, list.array_size), count));
     }
     block.sort(held, packed, [&](u32 rank, u32 item, const auto& own) {
-      buckets.sides.home.put(packed.move_of(item) + rank, own.key,
-                             own.value);  // the sort has just looked `item` up
+      // The sort has just looked `item` up.
+      home.put(packed.move_of(item) + rank, own.key, own.value);
     });
   }
 };

@@ -16,9 +16,7 @@ class short_segments_sort {
 
  public:
   short_segments_sort(const device_info& device, const segment_list& list)
-      : room_(kernel::room_within(min(tuning::bucket_sort_shared_bytes(device),
-                                      list.array_size <= small_call_items ? shared_beside_neighbour(device)
-                                                                          : device.shared_per_block))) {}
+      : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))) {}
 
   /// A longer segment needs a spare side.
   [[nodiscard]] std::size_t longest_in_place() const { return static_cast<std::size_t>(room_.capacity); }
@@ -28,13 +26,17 @@ class short_segments_sort {
     sort_ = launcher<kernel>(device);
   }
 
-  /// The caller clears what this takes.
+  /// The list of big segments must come next, so that one memset clears both heads.
   void lay_out(scratch_plan& scratch) { head_ = scratch.take<segments_head>(1); }
-  [[nodiscard]] segments_head* head() const { return head_; }
 
-  /// Puts the segments that are too long for a block on `big`.
+  /// Puts the segments that are too long for a block on `big`, whose head and first `cleared_entries` it
+  /// clears first.
   void enqueue(const call_context& call, const sort_input<Types>& input, const pairs<Types>& spare,
-               const big_segments& big) const {
+               const big_segments& big, u32 cleared_entries) const {
+    const void* const end =
+        big.head != nullptr ? static_cast<void*>(big.entries + cleared_entries) : head_ + 1;
+    check(cudaMemsetAsync(head_, 0, address_of(end) - address_of(head_), call.stream),
+          "pprim: clearing scratch memory");
     const segment_list& list = input.list;
     if (list.is_on_device())
       overlap_.launch({list, head_}, overlap_.blocks_for(list.segments), 0, call.stream);
@@ -46,12 +48,22 @@ class short_segments_sort {
     // Whole fillings of a block, with some room for the segment that reaches past the end.
     const std::size_t filling = room_.capacity - room_.capacity / 64;
     if (stretch > filling) stretch = round_up(stretch, filling);
-    sort_.launch_early({list, head_, stretch, big, {{input.home, spare}, input.codec, room_, shared_bytes}},
+    const typename kernel::bucket_sorter buckets(double_buffer<Types>{words_at(input.home), spare},
+                                                 input.codec, room_, shared_bytes);
+    sort_.launch_early({list, head_, stretch, big, input.home, input.codec, room_, buckets},
                        static_cast<int>(min(divide_up(list.array_size, stretch), resident)), shared_bytes,
                        call.stream);
   }
 
  private:
+  static pairs<Types> words_at([[maybe_unused]] const typename Types::home& home) {
+    if constexpr (Types::is_compared) {
+      return {};
+    } else {
+      return home;
+    }
+  }
+
   block_room room_;
   segments_head* head_ = nullptr;
   launcher<overlap_kernel<Types>> overlap_;

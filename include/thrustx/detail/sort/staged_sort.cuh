@@ -1,26 +1,33 @@
-// The sort of keys that are numbers: stage them as words, sort those, and write them back.
+// The sort of numbers, or by a comparator: stage the caller's arrays if need be, sort, and write them back.
 #pragma once
 
 #include <thrustx/detail/sort/choose_method.cuh>
 #include <thrustx/detail/sort/keys/staging.cuh>
 #include <thrustx/detail/sort/segmented/bounds.cuh>
 
+#include <array>
+
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
 /// An algorithm for `run_call`.
 template <class Layout, class Columns>
-class number_sort {
+class staged_sort {
   using types = typename Columns::types;
 
  public:
-  number_sort(const device_info& device, const Layout& layout, const Columns& columns,
-              typename types::codec codec)
-      : bounds_(sort::bounds_of(layout)), columns_(columns), codec_(codec), words_(device, bounds_.list) {}
+  staged_sort(const device_info& device, const Layout& layout, const Columns& columns,
+              const typename types::codec& codec)
+      : bounds_(sort::bounds_of(layout)), columns_(columns), codec_(codec), method_(device, bounds_.list) {}
+
+  /// For a comparator: the longest array of each method.
+  static std::array<std::size_t, 3> last_lengths(const device_info& device) {
+    return {small_call_items, sample_sort<types>::longest_on(device), SIZE_MAX};
+  }
 
   void load(const device_info& device) {
     bounds_.load(device);
-    words_.load(device);
+    method_.load(device);
     if constexpr (Columns::may_stage) staging_ = launcher<staging_kernel<Columns>>(device);
   }
 
@@ -29,14 +36,14 @@ class number_sort {
     columns_.lay_out(scratch, bounds_.list.array_size);
     scratch_plan late = scratch;
     columns_.lay_out_late(late, bounds_.list.array_size);
-    words_.lay_out(scratch);
+    method_.lay_out(scratch);
     scratch.cover(late);
   }
 
   void enqueue(const call_context& call) {
     bounds_.enqueue(call);
     stage(call, staging_step::copy_in);
-    words_.enqueue(call, {bounds_.list, codec_, columns_.words()}, columns_.takes(staging_step::copy_in));
+    method_.enqueue(call, {bounds_.list, codec_, columns_.words()}, columns_.takes(staging_step::copy_in));
     for (const staging_step step :
          {staging_step::set_values_aside, staging_step::write_values, staging_step::write_keys})
       stage(call, step);
@@ -54,7 +61,7 @@ class number_sort {
   decltype(sort::bounds_of(std::declval<Layout>())) bounds_;
   Columns columns_;
   typename types::codec codec_;
-  word_sort<types, Layout> words_;
+  method_for<types, Layout> method_;
   launcher<staging_kernel<Columns>> staging_;
 };
 

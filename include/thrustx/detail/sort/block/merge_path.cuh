@@ -1,0 +1,97 @@
+// One thread's share of a stable merge of two runs, A and B: Green, McColl and Bader, "GPU Merge Path"
+// (2012).
+//
+// Whatever the comparator returns, these end, stay within the runs, and show it real keys only.
+#pragma once
+
+#include <thrustx/detail/sort/keys/table.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// How many of the first `diagonal` merged items are from A. `is_before(b, a)` compares by index in each run.
+template <class Index, class IsBefore>
+PPRIM_DEVICE Index merge_path(Index diagonal, Index a_count, Index b_count, IsBefore is_before) {
+  PPRIM_ASSERT(diagonal <= a_count + b_count);
+  Index low = diagonal > b_count ? diagonal - b_count : 0;
+  PPRIM_UNROLL(1)
+  for (Index high = min(diagonal, a_count); low < high;) {
+    const Index middle = low + (high - low) / 2;
+    if (is_before(diagonal - 1 - middle, middle)) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return low;
+}
+
+/// Two runs that follow each other in a list of items.
+struct run_pair {
+  int begin;
+  int middle;
+  int end;
+};
+
+/// Where a thread's share begins and ends in A.
+struct merged_share {
+  int from;
+  int to;
+};
+
+/// Calls `put(place, item)` for the places from `first` to `last` of the merged runs. `item_at(place)` reads
+/// the list, and `key_of(item)` an item's key.
+template <class ItemAt, class KeyOf, class Less, class Put>
+PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last, ItemAt item_at, KeyOf key_of,
+                                      const Less& less, Put put) {
+  PPRIM_ASSERT(runs.begin <= first && first < last && last <= runs.end);
+  const int from =
+      runs.begin +
+      merge_path(first - runs.begin, runs.middle - runs.begin, runs.end - runs.middle, [&](int b, int a) {
+        return less(key_of(item_at(runs.middle + b)), key_of(item_at(runs.begin + a)));
+      });
+
+  // A small key stays in registers until it is taken.
+  using key = std::decay_t<decltype(key_of(0))>;
+  constexpr bool holds_keys = sizeof(key) <= 16 && is_bitwise_v<key> && std::is_copy_assignable_v<key>;
+  const auto hold = [&](int item) {
+    if constexpr (holds_keys) {
+      return key(key_of(item));
+    } else {
+      return item;
+    }
+  };
+  int a = from;
+  int b = runs.middle + (first - from);
+  int a_item = item_at(min(a, runs.end - 1));
+  int b_item = item_at(min(b, runs.end - 1));
+  auto a_key = hold(a_item);
+  auto b_key = hold(b_item);
+  PPRIM_UNROLL(1)
+  for (int place = first; place < last; ++place) {
+    bool takes_b = a >= runs.middle;
+    if (!takes_b && b < runs.end) {
+      if constexpr (holds_keys) {
+        takes_b = less(b_key, a_key);
+      } else {
+        takes_b = less(key_of(b_key), key_of(a_key));
+      }
+    }
+    put(place, takes_b ? b_item : a_item);
+    const int next = item_at(min((takes_b ? b : a) + 1, runs.end - 1));
+    const auto next_key = hold(next);
+    if (takes_b) {
+      ++b;
+      b_item = next;
+      b_key = next_key;
+    } else {
+      ++a;
+      a_item = next;
+      a_key = next_key;
+    }
+  }
+  return {from, a};
+}
+
+}  // namespace sort
+PPRIM_END_DETAIL

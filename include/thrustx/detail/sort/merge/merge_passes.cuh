@@ -1,0 +1,69 @@
+// Merges sorted runs of equal length in pairs, pass after pass, through one copy of the pairs.
+#pragma once
+
+#include <thrustx/detail/gpu/launcher.cuh>
+#include <thrustx/detail/sort/merge/kernels.cuh>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+template <class Types>
+class merge_passes {
+  using state = merge_state<Types>;
+
+ public:
+  static constexpr std::size_t tile_items = state::tile_items;
+
+  merge_passes() = default;
+
+  /// For up to `segments` segments of the list, or for its one array.
+  merge_passes(const segment_list& list, std::size_t segments, std::size_t first_run)
+      : array_size_(list.array_size), longest_(list.longest), segments_(segments), first_run_(first_run) {}
+
+  void load(const device_info& device) {
+    partition_ = launcher<merge_partition_kernel<Types>>(device);
+    merge_ = launcher<merge_kernel<Types>>(device);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    spare_ = take_pairs<Types>(scratch, array_size_);
+    shares_ = scratch.take<u32>(most_tiles() * words_per_share() + segments_);
+  }
+
+  [[nodiscard]] std::size_t most_tiles() const { return array_size_ / tile_items + segments_; }
+
+  /// Without a head, `big` stands for the one array.
+  [[nodiscard]] state state_of(const sort_input<Types>& input, const big_segments& big) const {
+    return {input.home, input.codec,       spare_,
+            big,        longest_,          first_run_,
+            shares_,    words_per_share(), shares_ + most_tiles() * words_per_share()};
+  }
+
+  void enqueue(const call_context& call, const sort_input<Types>& input, const big_segments& big) const {
+    state all = state_of(input, big);
+    constexpr std::size_t shared_bytes = merge_kernel<Types>::shared_bytes;
+    // Enough blocks that the last wave weighs little, and few enough that an idle pass is short.
+    const auto blocks =
+        static_cast<int>(min<std::size_t>(most_tiles(), 8 * merge_.resident_blocks(shared_bytes)));
+    for (; all.pass < all.passes_for(longest_); ++all.pass) {
+      partition_.launch_early({all}, partition_.blocks_for(most_tiles()), 0, call.stream);
+      merge_.launch_early({all, false}, blocks, shared_bytes, call.stream);
+    }
+    if (all.pass > 0) merge_.launch_early({all, true}, blocks, 0, call.stream);
+  }
+
+ private:
+  [[nodiscard]] int words_per_share() const { return longest_ > hw::largest_narrow_count() ? 2 : 1; }
+
+  std::size_t array_size_ = 0;
+  std::size_t longest_ = 0;
+  std::size_t segments_ = 0;
+  std::size_t first_run_ = 0;
+  pairs<Types> spare_{};
+  u32* shares_ = nullptr;
+  launcher<merge_partition_kernel<Types>> partition_;
+  launcher<merge_kernel<Types>> merge_;
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL

@@ -1,0 +1,72 @@
+// For an array whose sort cannot have its scratch: sort it in parts, and merge those. That takes one copy of
+// the rows, as Thrust's own sorts do.
+#pragma once
+
+#include <thrustx/detail/call/driver.hpp>
+#include <thrustx/detail/sort/merge/merge_passes.cuh>
+
+#include <array>
+
+PPRIM_BEGIN_DETAIL
+namespace sort {
+
+/// An algorithm for `run_call`. `sort_of(rows, length)` returns the one for a part.
+template <class Table, class Less, class SortOf>
+class sort_in_parts {
+  using types = compared_types<Table, Less>;
+  using passes = merge_passes<types>;
+
+ public:
+  sort_in_parts(const Table& rows, const Less& less, std::size_t length, SortOf sort_of)
+      : input_{segment_list::of({1, length, length}), {less}, {rows}}, sort_of_(sort_of) {
+    // Halve the parts until the merge needs more than they do. Whole tiles keep all aligned as the first is.
+    do {
+      part_length_ = round_up(divide_up(part_length_, 2), passes::tile_items);
+      passes_ = {input_.list, 1, part_length_};
+    } while (part_length_ > passes::tile_items && (part_length_ - 1 > hw::largest_narrow_count() ||
+                                                   need_of(*this).bytes > need_of(passes_).bytes));
+  }
+
+  void load(const device_info& device) {
+    for (const std::size_t length : part_lengths()) sort_of_(input_.home.rows, length).load(device);
+    passes_.load(device);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    parts_scratch_ = scratch;
+    passes_.lay_out(scratch);
+    for (const std::size_t length : part_lengths()) {
+      scratch_plan of_part = parts_scratch_;
+      sort_of_(input_.home.rows, length).lay_out(of_part);
+      scratch.cover(of_part);
+    }
+  }
+
+  void enqueue(const call_context& call) {
+    call_context queued = call;
+    queued.wait = false;  // a part's algorithm does not live until the wait
+    for (std::size_t first = 0; first < length(); first += part_length_) {
+      auto part = sort_of_(input_.home.rows.from(first), min(part_length_, length() - first));
+      scratch_plan scratch = parts_scratch_;
+      part.load(call.device);
+      part.lay_out(scratch);
+      part.enqueue(queued);
+    }
+    passes_.enqueue(call, input_, {});
+  }
+
+ private:
+  [[nodiscard]] std::size_t length() const { return input_.list.longest; }
+  [[nodiscard]] std::array<std::size_t, 2> part_lengths() const {
+    return {min(part_length_, length()), (length() - 1) % part_length_ + 1};
+  }
+
+  sort_input<types> input_;
+  SortOf sort_of_;
+  std::size_t part_length_ = length();
+  scratch_plan parts_scratch_;
+  passes passes_;
+};
+
+}  // namespace sort
+PPRIM_END_DETAIL
