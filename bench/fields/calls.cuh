@@ -13,7 +13,7 @@
 namespace bench {
 
 template <int Words>
-struct record {
+struct wide_value {
   u32 words[Words];
 };
 
@@ -33,30 +33,9 @@ struct fields_of_row {
   const int* second;
 };
 
-struct less_by_words {
-  template <int Words>
-  __device__ bool operator()(const record<Words>& a, const record<Words>& b) const {
-    for (int i = 0; i + 1 < Words; ++i) {
-      if (a.words[i] != b.words[i]) return a.words[i] < b.words[i];
-    }
-    return a.words[Words - 1] < b.words[Words - 1];
-  }
+struct less_when_halved {
+  __device__ bool operator()(u32 a, u32 b) const { return a / 2 < b / 2; }
 };
-
-struct less_by_columns {
-  __device__ bool operator()(u32 a, u32 b) const {
-    return columns.first[a] != columns.first[b] ? columns.first[a] < columns.first[b]
-                                                : columns.second[a] < columns.second[b];
-  }
-
-  fields_of_row columns;
-};
-
-template <int Words, class Policy>
-void sort_compared(const table_job& job, const Policy& policy) {
-  auto* const keys = static_cast<record<Words>*>(job.columns[0]);
-  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<u32*>(job.columns[1]), less_by_words{});
-}
 
 template <class... Fields, class Policy, std::size_t... Columns>
 void sort_zipped(const table_job& job, const Policy& policy, std::index_sequence<Columns...> /*all*/) {
@@ -67,11 +46,12 @@ void sort_zipped(const table_job& job, const Policy& policy, std::index_sequence
 template <class Key, int Words, class Policy>
 void sort_wide_values(const table_job& job, const Policy& policy) {
   auto* const keys = static_cast<Key*>(job.columns[0]);
-  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<record<Words>*>(job.columns[1]));
+  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<wide_value<Words>*>(job.columns[1]));
 }
 
-template <class Policy>
-void run_sort(const table_job& job, const Policy& policy) {
+/// `sort_segments()` is for the kind that the libraries sort in different ways.
+template <class Policy, class SortSegments>
+void run_sort(const table_job& job, const Policy& policy, SortSegments sort_segments) {
   constexpr std::make_index_sequence<2> two;
   constexpr std::make_index_sequence<3> three;
   auto* const points = static_cast<float4*>(job.columns[0]);
@@ -100,14 +80,8 @@ void run_sort(const table_job& job, const Policy& policy) {
       return sort_wide_values<u64, 4>(job, policy);
     case table_kind::u32_with_32:
       return sort_wide_values<u32, 8>(job, policy);
-    case table_kind::compared_4:
-      return sort_compared<1>(job, policy);
-    case table_kind::compared_12:
-      return sort_compared<3>(job, policy);
-    case table_kind::compared_48:
-      return sort_compared<12>(job, policy);
-    case table_kind::compared_rows:
-      return thrust::stable_sort(policy, rows, rows + job.n, less_by_columns{fields});
+    case table_kind::segments:
+      return sort_segments();
   }
 }
 

@@ -8,6 +8,7 @@ namespace {
 struct word_maker {
   column format;
   std::size_t n;
+  std::size_t segment_length;
   u64 draw;
 
   __device__ u64 operator()(std::size_t i) const {
@@ -19,8 +20,8 @@ struct word_maker {
     switch (format.shape) {
       case column_shape::positions:
         return i;
-      case column_shape::reversed_positions:
-        return n - i;
+      case column_shape::segment_numbers:
+        return i / segment_length;
       case column_shape::ids:
         return random % (n / 16 + 1);
       case column_shape::sorted_ids:
@@ -62,12 +63,14 @@ u64 hash_of(const buffer& column) {
 
 }  // namespace
 
-table_data::table_data(table_kind kind, const std::vector<column>& columns, std::size_t n) : job_{kind, n} {
+table_data::table_data(table_kind kind, const std::vector<column>& columns, std::size_t n,
+                       std::size_t segment_length)
+    : job_{kind, n, {}, segment_length} {
   for (const column& format : columns) {
     const std::size_t bytes = n * format.words * format.word_bytes;
     columns_.emplace_back(bytes);
     job_.columns.at(inputs_.size()) = columns_.back().data();
-    fill(inputs_.emplace_back(bytes), {format, n, 10 + columns_.size()});
+    fill(inputs_.emplace_back(bytes), {format, n, segment_length, 10 + columns_.size()});
   }
   restore_input();
   thrust_sort(job_, {});

@@ -10,7 +10,7 @@ namespace bench {
 
 enum class column_shape {
   positions,
-  reversed_positions,
+  segment_numbers,
   random_bits,
   ids,           // uniform, 16 rows to an id
   sorted_ids,    // the same, in order
@@ -30,7 +30,8 @@ struct column {
 
 class table_data {
  public:
-  table_data(table_kind kind, const std::vector<column>& columns, std::size_t n);
+  table_data(table_kind kind, const std::vector<column>& columns, std::size_t n,
+             std::size_t segment_length = 0);
 
   const table_job& job() const { return job_; }
 

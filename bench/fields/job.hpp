@@ -20,16 +20,14 @@ enum class table_kind {
   u32_with_12,
   u64_with_16,
   u32_with_32,
-  compared_4,  // keys of so many bytes, by a comparator of their words
-  compared_12,
-  compared_48,
-  compared_rows,  // row numbers alone, by a comparator that reads two columns of integers
+  segments,  // 32-bit keys by a comparator, in segments of `segment_length`; Thrust sorts by segment and key
 };
 
 struct table_job {
   table_kind kind = table_kind::two_ints;
   std::size_t n = 0;
   std::array<void*, 4> columns{};  // the values come last
+  std::size_t segment_length = 0;
 };
 
 void pprim_sort(const table_job& job, const policy_choice& choice);

@@ -1,5 +1,5 @@
-// The rows fields/<table>/<rows>, values/<types>/<pairs> and comparator/<keys>/<pairs>, and those of their
-// scratch.
+// The rows fields/<table>/<rows>, values/<types>/<pairs> and many/comparator_sort/<length>/<pairs>, and those
+// of their scratch.
 #include "fields/data.hpp"
 #include "harness/contenders.hpp"
 #include "harness/own_pool.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 using shape = column_shape;
 
-enum class difficulty { usual, skewed_first_field, hard, comparator, comparator_reads_arrays };
+enum class difficulty { usual, skewed_first_field, hard, in_segments };
 
 struct table_case {
   std::string name;
@@ -21,12 +21,12 @@ struct table_case {
   std::vector<column> columns;
   difficulty level = difficulty::usual;
   policy_kind policy = policy_kind::par;
+  std::size_t segment_length = 0;
 };
 
 speed_target target_of(const table_case& table, std::size_t n) {
   if (table.level == difficulty::hard) return {1.0};
-  if (table.level == difficulty::comparator) return {n <= 4864 ? 1.2 : n <= 100'000 ? 1.8 : 1.3};
-  if (table.level == difficulty::comparator_reads_arrays) return {n <= 4864 ? 1.2 : n <= 100'000 ? 1.5 : 1.0};
+  if (table.level == difficulty::in_segments) return {2.0};
   if (n <= 4864) return {1.5};
   if (n <= 100'000) return {2.0};
   if (n <= 2'000'000) return {1.8};
@@ -34,7 +34,7 @@ speed_target target_of(const table_case& table, std::size_t n) {
 }
 
 speed_result measure(const table_case& table, std::size_t n) {
-  const table_data data(table.kind, table.columns, n);
+  const table_data data(table.kind, table.columns, n, table.segment_length);
   const auto by_pprim = [&](const policy_choice& choice) {
     pprim_sort(data.job(), choice);
     if (choice.kind == policy_kind::par_nosync) wait();
@@ -68,7 +68,7 @@ void add_rows(row_list& rows, bool full) {
   const std::vector<std::size_t> every_range = {300,       3000,      6000,       16'000,
                                                 18'000,    60'000,    250'000,    1'000'000,
                                                 2'000'000, 3'000'000, 20'000'000, 120'000'000};
-  const std::vector<std::size_t> some = {3000, 18'000, 60'000, 1'000'000, 5'000'000, 60'000'000};
+  const std::vector<std::size_t> some = {3000, 18'000, 60'000, 250'000, 1'000'000, 5'000'000, 60'000'000};
   const column values{shape::positions};
   const column ids{shape::ids};
   const column coordinates{shape::coordinates};
@@ -121,27 +121,20 @@ void add_rows(row_list& rows, bool full) {
     add(table, some);
   }
 
-  const auto compared = [&](const char* name, table_kind kind, column keys) {
-    return table_case{std::string("comparator/") + name, kind, {keys, values}, difficulty::comparator};
-  };
-  const table_case three_words = compared("12_bytes", table_kind::compared_12, {shape::coordinates, 4, 3});
-  add(compared("4_bytes", table_kind::compared_4, {shape::random_bits}), every_range);
-  add(three_words, every_range);
-  for (const table_case& table : {compared("48_bytes", table_kind::compared_48, {shape::ids, 4, 12}),
-                                  compared("few_distinct", table_kind::compared_4, {shape::few_ids}),
-                                  compared("sorted", table_kind::compared_4, values),
-                                  compared("reversed", table_kind::compared_4, {shape::reversed_positions}),
-                                  table_case{"comparator/row_numbers",
-                                             table_kind::compared_rows,
-                                             {ids, ids, values},
-                                             difficulty::comparator_reads_arrays}}) {
-    add(table, some);
+  for (const std::size_t length : {20, 1000, 50'000}) {
+    const table_case table{"many/comparator_sort/" + std::to_string(length),
+                           table_kind::segments,
+                           {{shape::segment_numbers}, {shape::random_bits}, values},
+                           difficulty::in_segments,
+                           policy_kind::par,
+                           length};
+    for (const std::size_t n : {1'000'000, 20'000'000})
+      rows.push_back({table.name + "/" + std::to_string(n), [table, n] { return measure(table, n); }});
   }
 
   // Two copies of the packed pairs and one of the rows; or else Thrust's one copy, and 15%.
   add_scratch("sort_matrix", matrix, 2 * 12 + 12);
   add_scratch("sort_voxels", voxels, 2 * 20 + 16);
-  add_scratch("sort_by_comparator", three_words, 16 * 115 / 100);
   add_scratch("sort_16_with_16_bytes", sixteen, 18 * 115 / 100);
   add_scratch("sort_32_with_32_bytes", thirty_two, 36 * 115 / 100);
 }

@@ -24,9 +24,9 @@ struct limited_allocator {
   std::list<support::device_array<char>> blocks{};
 };
 
-/// No more than either of Thrust's sorts takes for this many pairs: a copy of each array, aligned, and a
+/// What Thrust's merge sort takes for this many pairs: a copy of each array, aligned, and a
 /// table.
 inline std::size_t thrust_scratch_bytes(std::size_t n, std::size_t key_bytes, std::size_t value_bytes) {
   const auto aligned = [](std::size_t bytes) { return (bytes + 255) / 256 * 256; };
-  return aligned(n * key_bytes) + aligned(n * value_bytes) + (n / 256) + 511;
+  return aligned(n * key_bytes) + aligned(n * value_bytes) + aligned(n * key_bytes / 4096) + 255;
 }

@@ -36,7 +36,6 @@ std::size_t longest_scan_tile(std::size_t item_bytes) {
 template <class Key, class Value>
 using types_of = sort::pair_types<sort::codec_of<Key>, Value>;
 using word_pairs = types_of<std::uint32_t, std::uint32_t>;
-using compared_pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
 
 /// With a `length` of 0, the limits of the longest arrays.
 template <class Types>
@@ -176,20 +175,19 @@ std::vector<std::size_t> next_sample(std::size_t size) {
   return next_sample_of(size <= limits.longest, bits, size);
 }
 
-std::vector<std::size_t> next_compared_sample(std::size_t size) {
-  return next_sample_of(
-      true, limits_of<compared_pairs>(size).shape_of(static_cast<std::uint32_t>(size)).sample_bits, size);
+std::size_t most_ranked_rows(std::size_t key_bytes) {
+  return sort::slicing::most_slices_on(current_device()) *
+         sort::tuning::most_ranked_rows_per_multiprocessor(static_cast<int>(key_bytes));
 }
 
-std::vector<std::size_t> comparator_edges() {
-  const sort::partition_limits limits = limits_of<compared_pairs>(0);
-  const std::size_t tile = sort::merge_passes<compared_pairs>::tile_items;
-  std::vector<std::size_t> sizes = {0, 1, 2, 3, 4, 6, 7, 95, 96, 97};
+std::vector<std::size_t> merged_segment_edges() {
+  using pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
+  const std::size_t tile = sort::merge_passes<pairs>::tile_items;
+  std::vector<std::size_t> lengths = {2, 3, 4, 6, 7};
   for (const std::size_t last :
-       {std::size_t{3} * sort::tuning::sample_sort_threads, std::size_t{limits.one_block},
-        std::size_t{limits.longest}, 2 * (limits.longest / tile * tile)})
-    sizes.insert(sizes.end(), {last, last + 1});
-  return sizes;
+       {sort::short_segments_sort<pairs>(current_device(), {}).longest_in_place(), 2 * tile, 4 * tile})
+    lengths.insert(lengths.end(), {last, last + 1});
+  return lengths;
 }
 
 std::vector<std::size_t> segment_sizes() {

@@ -43,16 +43,15 @@ std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_byt
 /// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.
 std::vector<std::size_t> next_sample(std::size_t size);
 
-// Sorts by a comparator, of 32-bit keys and values.
-
-std::vector<std::size_t> comparator_edges();
-std::vector<std::size_t> next_compared_sample(std::size_t size);
+/// Up to here, a sort by several fields ranks them, and does not pack them.
+std::size_t most_ranked_rows(std::size_t key_bytes);
 
 // Segments of 32-bit keys and values.
 
 /// Lengths of which each takes another method, when they are the segments of one array.
 std::vector<std::size_t> segment_sizes();
 std::vector<std::size_t> segment_edges();
+std::vector<std::size_t> merged_segment_edges();  // for a comparator
 /// A gap after the segments that makes their array large enough for the radix sort.
 std::size_t gap_for_radix_sort();
 

@@ -1,6 +1,5 @@
-// Sorts by comparators, right and broken, against `std::stable_sort`.
+// Segmented sorts and argsorts by comparators, right and broken.
 #include "items.hpp"
-#include "limited_allocator.hpp"
 #include "segmentations.hpp"
 #include "sizes.hpp"
 
@@ -8,8 +7,6 @@
 #include <support/key_shapes.hpp>
 
 #include <thrustx/pprim.cuh>
-
-#include <thrust/sort.h>
 
 namespace support {
 namespace {
@@ -63,13 +60,6 @@ void check_sort(const segments& parts, const std::vector<u32>& keys, rule kind, 
   EXPECT_TRUE(holds(device_keys, reference::gather(moved, keys)));
 }
 
-template <class Policy>
-void check_whole(const Policy& policy, const std::vector<u32>& keys, rule kind) {
-  check_sort(whole(keys.size()), keys, kind, [&](u32* first, u32* values, watchful_order order) {
-    thrust::sort_by_key(policy, first, first + keys.size(), values, order);
-  });
-}
-
 void check_segments(const segmentation& cut, key_shape shape, rule kind) {
   SCOPED_TRACE(cut.name);
   const device_array<int> begins(begins_of<int>(cut));
@@ -77,54 +67,32 @@ void check_segments(const segmentation& cut, key_shape shape, rule kind) {
   const auto layout = pprim::ranges(begins.begin(), ends.begin(), cut.parts.size(), cut.array_size);
   check_sort(cut.parts, sealed_keys(shape, cut.array_size), kind,
              [&](u32* keys, u32* values, watchful_order order) {
-               pprim::segmented_sort_by_key(pprim::par, layout, keys, values, order);
+               const device_array<std::byte> memory(
+                   pprim::sort_workspace_bytes<u32, u32, watchful_order>(cut.array_size, cut.parts.size()));
+               pprim::segmented_sort_by_key(pprim::par(pprim::workspace{memory.begin(), memory.size()}),
+                                            layout, keys, values, order);
              });
 }
 
-/// One block, the sample sort, and an odd and an even number of merge passes.
-std::vector<std::size_t> method_sizes() {
-  return {1500, sized(9001, 200'003), most_sampled_items() + 1009, (2 * most_sampled_items()) + 77};
-}
-
-TEST_P(sort_comparators, is_right_around_every_edge) {
-  for (const std::size_t n : comparator_edges())
-    check_whole(pprim::par, sealed_keys(n % 2 == 0 ? key_shape::cell_numbers : key_shape::uniform, n),
-                rule::less);
-  expect_ran<sort_branch::single_block, sort_branch::sample_sort, sort_branch::merge_pass>();
-  expect_not_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
-  expect_no_fallback();
-}
-
-TEST_P(sort_comparators, takes_any_keys_in_every_method) {
-  for (const std::size_t n : method_sizes()) {
-    for (const key_shape shape : {key_shape::sorted, key_shape::reversed, key_shape::sixteen_distinct})
-      check_whole(pprim::par, sealed_keys(shape, n), rule::less);
-  }
-}
-
-TEST_P(sort_comparators, keeps_every_pair_whatever_the_comparator_says) {
-  for (const rule kind : {rule::less_or_equal, rule::with_nans, rule::at_random, rule::always}) {
-    for (const std::size_t n : method_sizes())
-      check_whole(pprim::par, sealed_keys(key_shape::cell_numbers, n), kind);
-    check_segments(lay_out("short and long", {40, 3, 700, 9000, 17, 2, 20'000}, gaps::between_segments),
-                   key_shape::cell_numbers, kind);
-  }
-  expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
-}
-
-TEST_P(sort_comparators, survives_a_sample_that_puts_many_keys_in_one_bucket) {
-  const std::size_t n = 30'000;
-  std::vector<u32> keys = sealed_keys(key_shape::cell_numbers, n);
-  for (const std::size_t position : next_compared_sample(n)) keys[position] = watchful_order::seal;
-  check_whole(pprim::par, keys, rule::less);
-  expect_ran<sort_branch::sample_sort_overflow>();
+/// Packed together, and with an odd and an even number of merge passes.
+segmentation short_and_long() {
+  return lay_out("short and long", {40, 3, 700, 9000, 17, 2, 20'000}, gaps::between_segments);
 }
 
 TEST_P(sort_comparators, takes_segments) {
   for (const segmentation& cut : segmentations(sized(40'000, 1'000'000), gaps::between_segments))
     check_segments(cut, key_shape::cell_numbers, rule::less);
-  check_segments(lay_out("every edge", segment_edges(), gaps::none), key_shape::uniform, rule::less);
+  check_segments(lay_out("every edge", merged_segment_edges(), gaps::none), key_shape::uniform, rule::less);
+  for (const key_shape shape : {key_shape::sorted, key_shape::reversed, key_shape::sixteen_distinct})
+    check_segments(short_and_long(), shape, rule::less);
   expect_ran<sort_branch::packed_segments, sort_branch::merge_pass>();
+  expect_not_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
+}
+
+TEST_P(sort_comparators, keeps_every_pair_whatever_the_comparator_says) {
+  for (const rule kind : {rule::less_or_equal, rule::with_nans, rule::at_random, rule::always})
+    check_segments(short_and_long(), key_shape::cell_numbers, kind);
+  expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
 }
 
 TEST_P(sort_comparators, takes_a_count_on_the_device_and_replays) {
@@ -144,30 +112,18 @@ TEST_P(sort_comparators, takes_a_count_on_the_device_and_replays) {
   }
 }
 
-TEST_P(sort_comparators, fits_the_queried_workspace_or_the_scratch_of_a_merge_sort) {
-  const std::vector<std::size_t> sizes = method_sizes();
-  const device_array<std::byte> memory(pprim::sort_workspace_bytes<u32, u32, watchful_order>(sizes[2]));
-  check_whole(pprim::par(pprim::workspace{memory.begin(), memory.size()}),
-              sealed_keys(key_shape::uniform, sizes[1]), rule::less);
-  expect_not_ran<sort_branch::merge_pass>();
-
-  limited_allocator limited{thrust_scratch_bytes(sizes[1], sizeof(u32), sizeof(u32))};
-  check_whole(pprim::par(limited), sealed_keys(key_shape::uniform, sizes[1]), rule::less);
-  expect_ran<sort_branch::merge_pass>();
-}
-
 TEST_P(sort_comparators, merges_runs_too_long_for_narrow_counts) {
   const lowered_huge_count huge(1000);
-  check_whole(pprim::par, sealed_keys(key_shape::cell_numbers, method_sizes()[2]), rule::less);
+  check_segments(short_and_long(), key_shape::cell_numbers, rule::less);
 }
 
 // Other types.
 
 TEST_P(sort_comparators, assigns_only_to_keys_that_were_constructed) {
-  for (const std::size_t n : method_sizes()) {
+  for (const std::size_t n : {std::size_t{1500}, std::size_t{9000}}) {
     std::vector<u32> numbers = random_below<u32>(n, 5000, 1);
     const device_array<checked_number> keys(checked_numbers(numbers));
-    thrust::sort(pprim::par, keys.begin(), keys.end());
+    pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), keys.begin());
     std::sort(numbers.begin(), numbers.end());
     EXPECT_TRUE(holds(keys, checked_numbers(numbers))) << n;
   }
@@ -191,15 +147,11 @@ TEST_P(sort_comparators, takes_large_keys_by_their_positions) {
   for (const u32 position : order)
     expected.insert(expected.end(), std::begin(keys[position].words), std::end(keys[position].words));
 
-  for (const std::size_t limit : {SIZE_MAX, thrust_scratch_bytes(n, sizeof(large_key), 0)}) {
-    const device_array<u32> words(n * 25);
-    auto* const first = reinterpret_cast<large_key*>(words.begin());
-    check(cudaMemcpy(first, keys.data(), n * sizeof(large_key), cudaMemcpyHostToDevice));
-    limited_allocator memory{limit};
-    thrust::stable_sort(pprim::par(memory), first, first + n);
-    EXPECT_TRUE(holds(words, expected));
-    expect_ran<sort_branch::merge_pass>(limit != SIZE_MAX);
-  }
+  const device_array<u32> words(n * 25);
+  auto* const first = reinterpret_cast<large_key*>(words.begin());
+  check(cudaMemcpy(first, keys.data(), n * sizeof(large_key), cudaMemcpyHostToDevice));
+  pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), first);
+  EXPECT_TRUE(holds(words, expected));
 }
 
 TEST_P(sort_comparators, takes_large_values_and_argsorts_by_their_positions) {
@@ -216,7 +168,8 @@ TEST_P(sort_comparators, takes_large_values_and_argsorts_by_their_positions) {
   pprim::argsort(pprim::par, device_keys.begin(), device_keys.end(), indices.begin(), less);
   EXPECT_TRUE(holds(indices, {order.begin(), order.end()}));
   const device_array<value> device_values(values);
-  thrust::stable_sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), device_values.begin(), less);
+  pprim::segmented_sort_by_key(pprim::par, pprim::rows(1, n, n), device_keys.begin(), device_values.begin(),
+                               less);
   EXPECT_TRUE(holds(device_keys, reference::gather(order, keys)));
   EXPECT_TRUE(holds(device_values, reference::gather(order, values)));
   expect_ran<sort_branch::rows_by_index>();

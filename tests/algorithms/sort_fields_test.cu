@@ -19,20 +19,23 @@ namespace {
 
 PPRIM_CARD_SUITE(sort_fields);
 
-/// Ranked by their fields; packed, in one block and in several; and, if asked for, by the radix sort.
+/// Ranked by their fields, in one run and in several; packed, in one block and in several; and, if asked for,
+/// by the radix sort.
 std::vector<std::size_t> usual_sizes(bool with_radix_sort) {
   std::vector<std::size_t> sizes = {1,
                                     2,
                                     97,
-                                    most_ranked_items(),
                                     most_ranked_items() + 1,
+                                    most_ranked_rows(8),
+                                    most_ranked_rows(32),
+                                    most_ranked_rows(32) + 1,
                                     sort_size(sort_method::sample_sort, sizeof(u64), sizeof(u32))};
   if (with_radix_sort) sizes.push_back(sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32)));
   return sizes;
 }
 
 /// Too many for the rank sort, and few enough to try often.
-std::size_t packed_size() { return most_ranked_items() + 700; }
+std::size_t packed_size() { return most_ranked_rows(32) + 70; }
 
 /// Sorts the zipped columns with their positions.
 template <class Policy, class... Fields>
@@ -65,7 +68,7 @@ void check_random_zips(std::size_t tries, bool with_radix_sort) {
 
 TEST_P(sort_fields, takes_two_integers) {
   check_random_zips<int, int>(20, true);
-  expect_ran<sort_branch::rows_ranked, sort_branch::narrow_packed_key>();
+  expect_ran<sort_branch::rows_ranked, sort_branch::runs_ranked, sort_branch::narrow_packed_key>();
   expect_not_ran<sort_branch::rows_gathered>();
 }
 
@@ -76,7 +79,7 @@ TEST_P(sort_fields, takes_an_id_a_time_and_a_float) {
 
 TEST_P(sort_fields, takes_ten_fields_of_every_width) {
   check_random_zips<std::int8_t, u16, __half, int, double, i128, u64, float, u8, std::int16_t>(12, false);
-  expect_ran<sort_branch::later_round>();
+  expect_ran<sort_branch::round_after_narrow, sort_branch::later_round>();
 }
 
 /// Three fields that use just so many bits, and tie often.
@@ -104,6 +107,18 @@ TEST_P(sort_fields, takes_the_wide_word_only_for_bits_that_exceed_the_narrow_one
   }
 }
 
+TEST_P(sort_fields, takes_floats_that_lead_and_are_spread_by_their_values) {
+  check_random_zips<float, std::int64_t>(10, false);
+  // The largest overflow when they are subtracted, and the smallest when the range is inverted.
+  for (u64 seed = 0; seed < 12; ++seed) {
+    auto keys = columns<float, std::int64_t>::random(packed_size(), seed);
+    std::vector<float>& first = std::get<0>(keys.fields);
+    first = random_below<float>(keys.size(), 2000, seed);
+    for (float& key : first) key = (key - 1000) * std::array{0.001F, 3e35F, 1e-44F}[seed % 3];
+    check_zip(pprim::par, keys, seed % 2 == 0);
+  }
+}
+
 TEST_P(sort_fields, ties_the_zeros_and_keeps_their_bits) {
   for (const std::size_t n : {std::size_t{50}, packed_size()}) {
     auto keys = fields_of_bits(2, 2, n);
@@ -112,6 +127,13 @@ TEST_P(sort_fields, ties_the_zeros_and_keeps_their_bits) {
     std::get<2>(keys.fields)[n / 2 + 1] = -0.0F;
     check_zip(pprim::par, keys, false);
   }
+}
+
+TEST_P(sort_fields, keeps_the_greatest_keys_in_their_order) {
+  auto keys = columns<int, int>::random(most_ranked_rows(8), 4);
+  auto& [firsts, seconds] = keys.fields;
+  for (std::size_t i = 0; i < keys.size(); i += 3) firsts[i] = seconds[i] = INT32_MAX;
+  check_zip(pprim::par, keys, false);
 }
 
 TEST_P(sort_fields, replays_a_capture_on_keys_of_other_ranges) {
@@ -132,8 +154,7 @@ TEST_P(sort_fields, replays_a_capture_on_keys_of_other_ranges) {
 }
 
 TEST_P(sort_fields, succeeds_within_the_scratch_of_a_merge_sort) {
-  for (const std::size_t n :
-       {std::size_t{3000}, sort_size(sort_method::sample_sort, sizeof(u64), sizeof(u32))}) {
+  for (const std::size_t n : {std::size_t{200}, std::size_t{20'011}, sized(40'000, 3'000'000)}) {
     limited_allocator memory{thrust_scratch_bytes(n, 2 * sizeof(int), sizeof(u32))};
     check_zip(pprim::par(memory), columns<int, int>::random(n, 3), true);
   }
@@ -141,7 +162,7 @@ TEST_P(sort_fields, succeeds_within_the_scratch_of_a_merge_sort) {
 }
 
 TEST_P(sort_fields, keeps_ties_in_their_order_when_it_merges_parts) {
-  const std::size_t n = sort_size(sort_method::sample_sort, sizeof(u64), sizeof(u32));
+  const std::size_t n = sized(20'011, 200'003);
   limited_allocator memory{thrust_scratch_bytes(n, 2 * sizeof(int), sizeof(u32))};
   check_zip(pprim::par(memory), columns<int, int>{{random_below<int>(n, 3, 1), random_below<int>(n, 5, 2)}},
             false);
@@ -157,15 +178,14 @@ TEST_P(sort_fields, takes_a_second_round_only_for_bits_that_exceed_the_wide_word
     std::get<std::vector<u16>>(keys.fields) = random_below<u16>(n, leading_values, 2);
     std::get<std::vector<i128>>(keys.fields) = random_bits<i128>(n, 3);
     check_zip(pprim::par, keys, false);
-    expect_ran<sort_branch::later_round>(leading_values > 1);
+    expect_ran<sort_branch::round_after_narrow>(leading_values > 1);
   }
 }
 
 TEST_P(sort_fields, fits_the_queried_workspace) {
   using key = thrust::tuple<u32, std::int64_t, float>;
   const std::vector<std::size_t> sizes = usual_sizes(false);
-  const device_array<std::byte> memory(
-      pprim::sort_workspace_bytes<key, u32>(std::max(sizes.back(), sizes[4])));
+  const device_array<std::byte> memory(pprim::sort_workspace_bytes<key, u32>(sizes.back()));
   for (const std::size_t n : sizes)
     check_zip(pprim::par(pprim::workspace{memory.begin(), memory.size()}), fields_of_bits(30, 50, n), false);
   expect_not_ran<sort_branch::merge_pass>();
@@ -271,8 +291,26 @@ TEST_P(sort_fields, takes_row_numbers_through_columns) {
     thrust::sort(pprim::par, objects.begin(), objects.end(), by_columns);
     EXPECT_TRUE(holds(objects, checked_numbers(order))) << seed;
   }
-  expect_ran<sort_branch::narrow_packed_key, sort_branch::wide_packed_key, sort_branch::later_round>();
+  expect_ran<sort_branch::narrow_packed_key, sort_branch::wide_packed_key, sort_branch::round_after_narrow>();
   expect_not_ran<sort_branch::merge_pass>();
+}
+
+struct first_word {
+  __host__ __device__ u8 operator()(const record<u32, 25>& own) const {
+    return static_cast<u8>(own.words[0]);
+  }
+};
+
+TEST_P(sort_fields, takes_structs_too_large_for_a_block_within_the_scratch_of_a_merge_sort) {
+  using item = record<u32, 25>;
+  const std::size_t n = packed_size();
+  std::vector<item> items = random_bits<item>(n, 5);
+  const device_array<item> data(items);
+  limited_allocator memory{thrust_scratch_bytes(n, sizeof(item), 0)};
+  thrust::sort(pprim::par(memory), data.begin(), data.end(), pprim::by(first_word{}));
+  std::stable_sort(items.begin(), items.end(), pprim::by(first_word{}));
+  EXPECT_TRUE(holds(data, items));
+  expect_ran<sort_branch::merge_pass>();
 }
 
 // What is no radix sort.
@@ -300,7 +338,7 @@ TEST_P(sort_fields, keeps_a_programs_own_order_of_an_enum) {
   const auto cards = thrust::make_zip_iterator(ranks.begin(), suits.begin());
   thrust::sort(pprim::par, cards, cards + 4);
   EXPECT_TRUE(holds(suits, {suit::spades, suit::hearts, suit::clubs, suit::clubs}));
-  expect_ran<sort_branch::block_merge_sort>();
+  expect_fallback();
 }
 
 }  // namespace

@@ -75,7 +75,8 @@ TEST_P(sort_types, goes_in_parts_within_one_copy_of_the_pairs) {
     const std::vector<u32> keys = shaped_keys<u32>(key_shape::cell_numbers, n, 18);
     const device_array<u32> device_keys(keys);
     const device_array<u32> values(positions<u32>(n));
-    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32))};
+    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32)) +
+                             1024};  // its radix sort takes more
     forget_what_ran();
     sort_pairs(pprim::par(memory), device_keys.begin(), device_keys.end(), values.begin(), descending);
     EXPECT_TRUE(reference::is_sorted_order(whole(n), keys, values.read(), descending));
@@ -182,6 +183,21 @@ static_assert(pprim::is_radix_sortable_v<__half, thrust::less<>>);
 static_assert(!pprim::is_radix_sortable_v<u32, by_last_digit>);
 static_assert(!pprim::is_radix_sortable_v<affine, thrust::less<>>);
 static_assert(!pprim::is_radix_sortable_v<float, thrust::less<int>>, "it compares truncated keys");
+
+TEST_P(sort_types, leaves_other_comparators_to_thrust) {
+  const std::vector<u32> keys = random_bits<u32>(10'000, 15);
+  std::vector<u32> digits = keys;
+  for (u32& digit : digits) digit %= 10;
+  const device_array<u32> data(keys);
+  const device_array<u32> values(positions<u32>(keys.size()));
+  thrust::stable_sort_by_key(pprim::par.on(test_stream().get()), data.begin(), data.end(), values.begin(),
+                             by_last_digit{});
+
+  const std::vector<u32> order = values.read();
+  ASSERT_TRUE(reference::is_sorted_order(whole(keys.size()), digits, order, ascending));
+  EXPECT_TRUE(holds(data, reference::gather(order, keys)));
+  expect_fallback();
+}
 
 }  // namespace
 }  // namespace support

@@ -1,4 +1,4 @@
-// Every overload of Thrust's sorts. All are stable.
+// Every overload of Thrust's sorts. What is no radix sort runs Thrust's kernels, which are stable too.
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
@@ -14,19 +14,11 @@
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
 
-/// Under `-rdc`, a comparator may call a function that was compiled apart and takes more registers than the
-/// sort's large blocks can give it. The linker would refuse that.
-#ifdef __CUDACC_RDC__
-inline constexpr bool takes_comparators = false;
-#else
-inline constexpr bool takes_comparators = true;
-#endif
-
 /// `values` may be `no_values`. The default is Thrust's own, which a user may have specialized.
 template <class Derived, class Keys, class Values, class Order = sort::thrust_order::less<value_of<Keys>>>
 void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
                   [[maybe_unused]] Values values, Order order = {}) {
-  if constexpr (takes_comparators || is_radix_sortable_v<value_of<Keys>, Order>) {
+  if constexpr (is_radix_sortable_v<value_of<Keys>, Order>) {
     const nvtx_range range(name);
     sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values, order);
   } else if constexpr (std::is_same_v<Values, sort::no_values>) {

@@ -8,9 +8,6 @@
 //                          to 24,576, or to 1/1,024 of the array               a block sorts one
 //                          more, in an array of up to 100,000                  sample sort
 //                          more                                                hybrid radix sort
-//   Comparator, one array  to 2.6 million                                      sample sort; to 2,048 in one
-//   block
-//                          more                                                merge sort
 //   Comparator, segments   to 8,192                                            a block sorts many at once
 //                          more                                                merge sort
 //
@@ -135,29 +132,7 @@ class segments_sort {
   hybrid_radix_sort<Types> radix_;
 };
 
-template <class Types>
-class compared_array_sort {
- public:
-  compared_array_sort(const device_info& device, const segment_list& list) {
-    if (list.longest <= sample_sort<Types>::longest_on(device)) {
-      sample_ = {device, list.longest};
-    } else {
-      merge_ = {device, list};
-    }
-  }
-
-  void load(const device_info& device) { merge_ ? merge_.load(device) : sample_.load(device); }
-  void lay_out(scratch_plan& scratch) { merge_ ? merge_.lay_out(scratch) : sample_.lay_out(scratch); }
-  void enqueue(const call_context& call, const sort_input<Types>& input, bool is_early) {
-    merge_ ? merge_.enqueue(call, input) : sample_.enqueue(call, input, is_early);
-  }
-
- private:
-  sample_sort<Types> sample_;
-  merge_sort<Types> merge_;
-};
-
-/// Also for one array whose length is on the device.
+/// One array is a list of one segment.
 template <class Types>
 class compared_segments_sort {
  public:
@@ -192,9 +167,7 @@ inline constexpr bool is_one_array_v<layout::counted<Count>> = true;
 
 template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>
 using method_for = std::conditional_t<
-    Types::is_compared,
-    std::conditional_t<std::is_same_v<Layout, layout::whole>, compared_array_sort<Types>,
-                       compared_segments_sort<Types>>,
+    Types::is_compared, compared_segments_sort<Types>,
     std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>>;
 
 }  // namespace sort

@@ -11,8 +11,6 @@
 #include <thrustx/detail/sort/rank/row_rank_sort.cuh>
 #include <thrustx/detail/sort/segmented/bounds.cuh>
 
-#include <array>
-
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
@@ -21,11 +19,6 @@ template <class Layout, class Table, class Codec>
 class packed_sort {
   using arrays = packed_arrays<Table, Codec>;
   static constexpr bool may_rank = std::is_same_v<Layout, layout::whole>;
-  // An argsort's rows are only positions, and so hold no key to project.
-  using compared = projected_types<Table, Codec>;
-  static constexpr bool may_compare = may_rank && !arrays::cargo::is_argsort &&
-                                      is_held_key_v<typename Codec::ordered> &&
-                                      is_held_value_v<typename Table::row>;
 
  public:
   static constexpr bool may_move_indices = arrays::may_move_indices;
@@ -33,41 +26,15 @@ class packed_sort {
   packed_sort(const device_info& device, const Layout& layout, const Table& rows, const Codec& codec)
       : bounds_(sort::bounds_of(layout)),
         arrays_{bounds_.list, rows, codec},
-        ranks_(may_rank && size() <=
-                               min<std::size_t>(row_rank_sort<Table, Codec>::longest_on(device), knob_rank())
-                   ? size()
-                   : 0),
+        ranks_(device, may_rank && size() <= row_rank_sort<Table, Codec>::longest_on(device) ? size() : 0),
         narrow_(device, bounds_.list),
         wide_(device, bounds_.list),
         most_measuring_blocks_(
-            min(device.multiprocessors * measuring_blocks_per_multiprocessor, packing_threads)) {
-    if constexpr (may_compare) {
-      compares_ = !ranks_ && size() <= longest_compared(device);
-      if (compares_) sample_ = {device, size()};
-    }
-  }
-
-  /// The longest array of each method that does not pack.
-  static std::array<std::size_t, 2> last_lengths(const device_info& device) {
-    return {row_rank_sort<Table, Codec>::longest_on(device), longest_compared(device)};
-  }
-
-  static std::size_t longest_compared([[maybe_unused]] const device_info& device) {
-    static const std::size_t k = tuning::knob("CMP", 100000);
-    if constexpr (may_compare) return min(k, sample_sort<compared>::longest_on(device));
-    return 0;
-  }
-  static int knob_rank() {
-    static const int k = tuning::knob("RANK", 100000);
-    return k;
-  }
+            min(device.multiprocessors * measuring_blocks_per_multiprocessor, packing_threads)) {}
 
   void load(const device_info& device) {
     if constexpr (may_rank) {
       if (ranks_) return ranks_.load(device);
-    }
-    if constexpr (may_compare) {
-      if (compares_) return sample_.load(device);
     }
     bounds_.load(device);
     measure_ = launcher<measure_kernel<arrays>>(device);
@@ -80,9 +47,6 @@ class packed_sort {
 
   void lay_out(scratch_plan& scratch) {
     if (ranks_) return ranks_.lay_out(scratch);
-    if constexpr (may_compare) {
-      if (compares_) return sample_.lay_out(scratch);
-    }
     bounds_.lay_out(scratch);
     arrays_.list = bounds_.list;
     arrays_.lay_out(scratch, most_measuring_blocks_);
@@ -96,9 +60,6 @@ class packed_sort {
     if constexpr (may_rank) {
       if (ranks_) return ranks_.enqueue(call, arrays_.rows, arrays_.codec);
     }
-    if constexpr (may_compare) {
-      if (compares_) return sample_.enqueue(call, {bounds_.list, {}, {arrays_.rows, arrays_.codec}}, false);
-    }
     bounds_.enqueue(call);
     const int measuring_blocks = min(measure_.blocks_for(size()), most_measuring_blocks_);
     measure_.launch({arrays_}, measuring_blocks, measure_kernel<arrays>::shared_bytes, call.stream);
@@ -108,7 +69,7 @@ class packed_sort {
     if constexpr (arrays::may_be_wide) {
       for (int round = 0; round < arrays::most_rounds; ++round) {
         if constexpr (arrays::most_rounds > 1) {
-          if (round > 0) repack_.launch_early({arrays_, round}, repack_.blocks_for(size()), 0, call.stream);
+          repack_.launch_early({arrays_, round}, repack_.blocks_for(size()), 0, call.stream);
         }
         wide_.enqueue(call, {list_of_step(1 + round), {}, arrays_.wide}, true);
       }
@@ -131,8 +92,6 @@ class packed_sort {
   decltype(sort::bounds_of(std::declval<Layout>())) bounds_;
   arrays arrays_;
   row_rank_sort<Table, Codec> ranks_;
-  bool compares_ = false;
-  std::conditional_t<may_compare, sample_sort<compared>, bool> sample_{};
   method_for<typename arrays::narrow_types, Layout, false> narrow_;
   method_for<typename arrays::wide_types, Layout, false> wide_;
   int most_measuring_blocks_;

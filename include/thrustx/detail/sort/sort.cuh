@@ -14,7 +14,7 @@ PPRIM_BEGIN_DETAIL
 namespace sort {
 
 // Each of these three makes the algorithm for one kind of key: `make<Index>(device, layout, rows)`. Its
-// indices are `Index`es, if it `moves_indices`. `less()` is the same order as a comparator.
+// indices are `Index`es, if it `moves_indices`. `less()` is a radix order as a comparator.
 
 template <class Table>
 struct by_number {
@@ -59,7 +59,6 @@ struct by_comparator {
     return staged_sort<Layout, compared_columns<Table, Less, Index>>(device, layout, columns,
                                                                      columns.codec_for(order));
   }
-  [[nodiscard]] Less less() const { return order; }
 };
 
 template <class Table, class Order>
@@ -112,8 +111,12 @@ void run_whole(const call_context& call, std::size_t length, const Table& rows, 
   const auto of_part = [&](const Table& part, std::size_t size) {
     return sorter.template make<u32>(call.device, layout::whole{size}, part);
   };
+  // Beyond what our merge takes, Thrust's radix sort has its histograms, and its merge sort a larger table of
+  // tiles.
+  constexpr bool is_number = std::is_same_v<Sorter, by_number<Table>>;
+  const std::size_t slack = is_number ? 1024 : length / 16384 * sizeof(typename Table::item);
   const auto run_in_parts = [&] {
-    detail::run_call(call, sort_in_parts(rows, sorter.less(), length, of_part));
+    detail::run_call(call, sort_in_parts(rows, sorter.less(), length, slack, of_part));
   };
   if (Sorter::moves_indices && is_huge(length)) return run_in_parts();
 
@@ -122,7 +125,7 @@ void run_whole(const call_context& call, std::size_t length, const Table& rows, 
     detail::run_call(call, watched<decltype(of_part(rows, length))>{of_part(rows, length), has_begun});
   } catch (const std::bad_alloc&) {
     // A workspace that is too small for numbers says so, as it does for a scan.
-    if (has_begun || (call.user.aligned && std::is_same_v<Sorter, by_number<Table>>)) throw;
+    if (has_begun || (call.user.aligned && is_number)) throw;
     run_in_parts();
   }
 }

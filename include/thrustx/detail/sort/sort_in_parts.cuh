@@ -17,14 +17,18 @@ class sort_in_parts {
   using passes = merge_passes<types>;
 
  public:
-  sort_in_parts(const Table& rows, const Less& less, std::size_t length, SortOf sort_of)
+  /// It may take `slack` bytes more than the merge does, to have fewer parts.
+  sort_in_parts(const Table& rows, const Less& less, std::size_t length, std::size_t slack, SortOf sort_of)
       : input_{segment_list::of({1, length, length}), {less}, {rows}}, sort_of_(sort_of) {
-    // Halve the parts until the merge needs more than they do. Whole tiles keep all aligned as the first is.
+    // Halve the parts until they need no more than the merge. Whole tiles keep all aligned as the first is.
+    const auto takes_too_much = [&] {
+      return workspace_bytes(need_of(*this)) > workspace_bytes_of(passes_) + slack;
+    };
     do {
       part_length_ = round_up(divide_up(part_length_, 2), passes::tile_items);
       passes_ = {input_.list, 1, part_length_};
-    } while (part_length_ > passes::tile_items && (part_length_ - 1 > hw::largest_narrow_count() ||
-                                                   need_of(*this).bytes > need_of(passes_).bytes));
+    } while (part_length_ > passes::tile_items &&
+             (part_length_ - 1 > hw::largest_narrow_count() || takes_too_much()));
   }
 
   void load(const device_info& device) {

@@ -5,8 +5,6 @@
 #include <thrustx/detail/sort/keys/staging.cuh>
 #include <thrustx/detail/sort/segmented/bounds.cuh>
 
-#include <array>
-
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
@@ -19,11 +17,6 @@ class staged_sort {
   staged_sort(const device_info& device, const Layout& layout, const Columns& columns,
               const typename types::codec& codec)
       : bounds_(sort::bounds_of(layout)), columns_(columns), codec_(codec), method_(device, bounds_.list) {}
-
-  /// For a comparator: the longest array of each method.
-  static std::array<std::size_t, 3> last_lengths(const device_info& device) {
-    return {small_call_items, sample_sort<types>::longest_on(device), SIZE_MAX};
-  }
 
   void load(const device_info& device) {
     bounds_.load(device);

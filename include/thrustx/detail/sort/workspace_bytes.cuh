@@ -38,17 +38,15 @@ std::size_t most_workspace_bytes_for(const device_info& device, std::size_t item
                : detail::workspace_bytes_of(sorter.template make<u32>(device, layout, Table{}));
   };
   using bounds = any_iterator<u64>;
-  // With its length on the device, one array of words takes the scratch of every method that a shorter one
-  // might use.
-  std::size_t most =
+  // With its length on the device, one array takes the scratch of every method that a shorter one might use,
+  // but for the rank sort of rows.
+  const std::size_t most =
       max(bytes_for(layout::counted<bounds>{{}, items}),
           bytes_for(layout::ranges<bounds, bounds, true>{{}, {}, max<std::size_t>(segments, 1), items}));
-  // The methods for other keys each take most at the last length that they serve.
-  if constexpr (!radix_order<typename Table::item, Order>::is_number ||
-                !radix_order<typename Table::item, Order>::applies) {
-    for (const std::size_t last :
-         decltype(sorter.template make<u32>(device, layout::whole{}, Table{}))::last_lengths(device))
-      most = max(most, bytes_for(layout::whole{min(items, max<std::size_t>(last, 1))}));
+  using radix = radix_order<typename Table::item, Order>;
+  if constexpr (radix::applies && !radix::is_number) {
+    const std::size_t ranked = row_rank_sort<Table, decltype(sorter.codec)>::longest_on(device);
+    return max(most, bytes_for(layout::whole{clamp<std::size_t>(ranked, 1, items)}));
   }
   return most;
 }

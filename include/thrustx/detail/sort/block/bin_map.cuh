@@ -2,9 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/sort/block/block_room.cuh>
-#include <thrustx/detail/sort/keys/key_codec.cuh>
-
-#include <cuda/std/limits>
+#include <thrustx/detail/sort/keys/value_scale.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -17,42 +15,6 @@ struct block_contents {
   Ordered range;
 };
 
-/// Floats that span several powers of two are mostly spread evenly by their values, and not by their bits.
-template <class Codec>
-class value_scale {
-  using ordered = typename Codec::ordered;
-  using real = std::conditional_t<sizeof(ordered) == sizeof(float), float, double>;
-  using limits = ::cuda::std::numeric_limits<real>;
-
- public:
-  PPRIM_DEVICE explicit value_scale([[maybe_unused]] const block_contents<ordered>& held) {
-    if constexpr (Codec::is_floating && sizeof(typename Codec::word) >= sizeof(float)) {
-      low_ = value_of_key(max(held.least, ordered{1}));  // a bound of 0 lies below every key, NaNs too
-      stretch_ = static_cast<real>(top) / (value_of_key(held.least + held.range) - low_);
-      // Infinities, NaNs and overflows all fail one of these comparisons.
-      applies_ = held.range >> (limits::digits + 1) != 0 && stretch_ > 0 && stretch_ <= limits::max();
-    }
-  }
-
-  static constexpr u32 top = 0xfff00000;  // with room for rounding
-
-  [[nodiscard]] PPRIM_DEVICE bool applies() const { return applies_; }
-  PPRIM_DEVICE u32 operator()(ordered key) const {
-    return static_cast<u32>((value_of_key(key) - low_) * stretch_);
-  }
-
- private:
-  PPRIM_DEVICE static real value_of_key(ordered key) {
-    using bits = word_of_size<sizeof(real)>;
-    return ::cuda::std::bit_cast<real>(
-        static_cast<bits>((key & Codec::sign) != 0 ? key ^ Codec::sign : ordered{0} - key));
-  }
-
-  real low_ = 0;
-  real stretch_ = 0;
-  bool applies_ = false;
-};
-
 /// Maps an item to a number with 32 bits after the point, which never descends with the key. Its whole part
 /// is the bin.
 template <class Codec, class Groups>
@@ -62,7 +24,7 @@ class bin_map {
  public:
   PPRIM_DEVICE bin_map(const block_contents<ordered>& held, const Groups& groups, int most_bins)
       : groups_(groups),
-        by_value_(held),
+        by_value_(held.least, held.range),
         least_(held.least),
         spare_bits_(8 * sizeof(ordered) - bit_length(held.range)),
         halvings_(held.count > most_bins ? 1 : 0),

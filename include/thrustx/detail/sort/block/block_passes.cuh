@@ -28,18 +28,19 @@ class block_passes {
   PPRIM_DEVICE block_passes(typename Types::codec codec, int capacity, int offset)
       : codec_(codec), capacity_(capacity), offset_(offset) {}
 
-  /// The pairs start on `side`, and end sorted at home: then it returns 0. But if it `may_split` and more
-  /// than two digits decide, it stops after one pass over the highest, and returns its shift. Block barriers
-  /// must come before and after.
-  PPRIM_DEVICE int run(const double_buffer<Types>& sides, u32 side, int length, bool may_split) const {
+  /// The pairs start on `side`, and end sorted at home: then it returns 0. But if the highest digit alone
+  /// leaves no part above `largest_part`, and more than one digit below, it stops after that one pass and
+  /// returns its shift. Block barriers must come before and after.
+  PPRIM_DEVICE int run(const double_buffer<Types>& sides, u32 side, int length, u32 largest_part) const {
     hw::mark<branch::block_passes>();
     const tile pass(capacity_, offset_ + sizeof(header));
     const int tile_items = round_up(divide_up(length, divide_up(length, capacity_)), warp_size);
     ordered deciding = bits_to_sort(sides[side].keys, length);
-    for (const bool splits = may_split && digits_in(deciding) > 2; deciding != 0; ++side) {
+    for (bool splits = largest_part > 0 && digits_in(deciding) > 2; deciding != 0; splits = false) {
       const int shift =
           splits ? bit_length(deciding) - digit_bits : take_lowest_digit<Types::key_bytes>(deciding);
       const u32 of_digit = count_digit(sides[side].keys, length, shift);
+      if (splits && hw::sync_block_any(of_digit > largest_part)) continue;
       // The tiles come in order, so thread `d` just keeps where digit `d` goes next.
       u32 next = block_sums<Threads>(of_digit, head().warp_totals).before;
       int staged_items = 0;
@@ -61,6 +62,7 @@ class block_passes {
       pass.write(sides[side + 1], staged_items);
       hw::sync_block();
       if (splits) return shift;
+      ++side;
     }
     if (side % 2 != 0) copy_pairs<Threads>(sides.spare, sides.home, length);
     return 0;

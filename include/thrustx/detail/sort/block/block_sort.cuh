@@ -41,8 +41,6 @@ class block_sort {
            std::size_t{bytes_per_item} * room.capacity;
   }
 
-  static constexpr int fewest_digits = digit_values;
-
   static block_room room_within(std::size_t bytes, int most_items, int digits = digit_values) {
     const auto fitting = static_cast<int>((bytes - shared_bytes({0, digits})) / bytes_per_item);
     return {min(min(fitting, most_items), 2 * warps * digits) & -warp_size, digits};

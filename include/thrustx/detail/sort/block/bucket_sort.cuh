@@ -12,9 +12,6 @@ namespace sort {
 
 /// Pairs up to `end` that lie on `side`, ordered by their bits from `shift` up.
 struct bucket_run {
-  static constexpr int one_bucket =
-      -1;  // as the shift of pairs that are in no order, and too many for a block
-
   std::size_t end;
   u32 side;
   int shift;
@@ -57,25 +54,28 @@ struct bucket_sort {
   /// which returns whether others will sort it.
   template <class TakesOver>
   PPRIM_DEVICE void sort(TakesOver takes_over) const {
-    for (hw::sync_block(); head().next < head().all.end; hw::sync_block()) {
-      const std::size_t first = head().next;
-      const bucket_run& run = run_at(first);
-      const int sorted = run.shift == bucket_run::one_bucket
-                             ? 0
-                             : sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first,
-                                                    sides.home + first, run.end - first, codec, run.shift);
-      if (sorted == 0) {
-        sort_overflow(takes_over);
-      } else if (hw::thread_index() == 0) {
-        head().next += sorted;
-      }
+    sort_buckets([&](std::size_t first) {
+      const bucket_run run = run_at(first);
+      const layout::range bucket{first, bucket_end(run, first + room.capacity)};
+      sort_overflow(bucket, run.side, is_part(first) ? 0 : ~0U, takes_over);
+    });
+  }
+
+  /// The same for one bucket at home that is known to overflow. It is split only if all its parts fit, so
+  /// that the kernel holds the passes once.
+  template <class TakesOver>
+  PPRIM_DEVICE void sort_segment(layout::range segment, TakesOver takes_over) const {
+    if (hw::thread_index() == 0) {
+      set_begin(segment.begin);
+      set_run({segment.end, 0, 0});
     }
-    hw::sync_block();
+    sort_overflow(segment, 0, room.capacity, takes_over);
+    sort_buckets([](std::size_t /*first*/) { PPRIM_ASSERT(false); });
   }
 
   /// For a bucket that overflows too seldom to be worth the code for its parts. Block barriers must come
   /// before and after.
-  PPRIM_DEVICE void sort_unsplit(layout::range bucket, u32 side) const { pass_over(bucket, side, false); }
+  PPRIM_DEVICE void sort_unsplit(layout::range bucket, u32 side) const { pass_over(bucket, side, 0); }
 
   /// For whole warps: the end of the bucket that holds `position`. The first look is at distances that
   /// double.
@@ -99,25 +99,38 @@ struct bucket_sort {
     return is_part(position) ? head().parts : head().all;
   }
 
-  PPRIM_DEVICE int pass_over(layout::range bucket, u32 side, bool may_split) const {
+  PPRIM_DEVICE int pass_over(layout::range bucket, u32 side, u32 largest_part) const {
     PPRIM_ASSERT(bucket.size() < std::size_t{1} << 31);
     return passes(codec, pass_tile, header_end)
-        .run(sides + bucket.begin, side, static_cast<int>(bucket.size()), may_split);
+        .run(sides + bucket.begin, side, static_cast<int>(bucket.size()), largest_part);
   }
 
-  template <class TakesOver>
-  PPRIM_DEVICE void sort_overflow(TakesOver& takes_over) const {
-    const std::size_t first = head().next;
-    const bucket_run run = run_at(first);
-    const layout::range bucket{
-        first, run.shift == bucket_run::one_bucket ? run.end : bucket_end(run, first + room.capacity)};
-    const bool may_split = !is_part(first);
+  template <class OnOverflow>
+  PPRIM_DEVICE void sort_buckets(OnOverflow on_overflow) const {
+    for (hw::sync_block(); head().next < head().all.end; hw::sync_block()) {
+      const std::size_t first = head().next;
+      const bucket_run& run = run_at(first);
+      const int sorted = sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first,
+                                              sides.home + first, run.end - first, codec, run.shift);
+      if (sorted == 0) {
+        on_overflow(first);
+      } else if (hw::thread_index() == 0) {
+        head().next += sorted;
+      }
+    }
     hw::sync_block();
-    if (hw::thread_index() == 0) head().splitting = {bucket.end, (run.side + 1) % 2, 0};
+  }
+
+  // The bucket begins at the next pair.
+  template <class TakesOver>
+  PPRIM_DEVICE void sort_overflow(layout::range bucket, u32 side, u32 largest_part,
+                                  TakesOver& takes_over) const {
+    hw::sync_block();
+    if (hw::thread_index() == 0) head().splitting = {bucket.end, (side + 1) % 2, 0};
     int shift = 0;
-    if (!takes_over(bucket, run.side)) {
-      may_split ? hw::mark<branch::bucket_overflow>() : hw::mark<branch::part_overflow>();
-      shift = pass_over(bucket, run.side, may_split);
+    if (!takes_over(bucket, side)) {
+      largest_part > 0 ? hw::mark<branch::bucket_overflow>() : hw::mark<branch::part_overflow>();
+      shift = pass_over(bucket, side, largest_part);
     }
     if (hw::thread_index() != 0) return;
     if (shift == 0) {

@@ -45,13 +45,8 @@ template <class ItemAt, class KeyOf, class Less, class Put>
 PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last, ItemAt item_at, KeyOf key_of,
                                       const Less& less, Put put) {
   PPRIM_ASSERT(runs.begin <= first && first < last && last <= runs.end);
-  const int from =
-      runs.begin +
-      merge_path(first - runs.begin, runs.middle - runs.begin, runs.end - runs.middle, [&](int b, int a) {
-        return less(key_of(item_at(runs.middle + b)), key_of(item_at(runs.begin + a)));
-      });
-
-  // A small key stays in registers until it is taken.
+  // A small key is loaded whole, which spares the comparator its branches, and stays in registers until it is
+  // taken.
   using key = std::decay_t<decltype(key_of(0))>;
   constexpr bool holds_keys = sizeof(key) <= 16 && is_bitwise_v<key> && std::is_copy_assignable_v<key>;
   const auto hold = [&](int item) {
@@ -61,6 +56,19 @@ PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last,
       return item;
     }
   };
+  const auto is_before = [&](const auto& b_key, const auto& a_key) {
+    if constexpr (holds_keys) {
+      return less(b_key, a_key);
+    } else {
+      return less(key_of(b_key), key_of(a_key));
+    }
+  };
+  const int from =
+      runs.begin +
+      merge_path(first - runs.begin, runs.middle - runs.begin, runs.end - runs.middle, [&](int b, int a) {
+        return is_before(hold(item_at(runs.middle + b)), hold(item_at(runs.begin + a)));
+      });
+
   int a = from;
   int b = runs.middle + (first - from);
   int a_item = item_at(min(a, runs.end - 1));
@@ -69,14 +77,7 @@ PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last,
   auto b_key = hold(b_item);
   PPRIM_UNROLL(1)
   for (int place = first; place < last; ++place) {
-    bool takes_b = a >= runs.middle;
-    if (!takes_b && b < runs.end) {
-      if constexpr (holds_keys) {
-        takes_b = less(b_key, a_key);
-      } else {
-        takes_b = less(key_of(b_key), key_of(a_key));
-      }
-    }
+    const bool takes_b = a >= runs.middle || (b < runs.end && is_before(b_key, a_key));
     put(place, takes_b ? b_item : a_item);
     const int next = item_at(min((takes_b ? b : a) + 1, runs.end - 1));
     const auto next_key = hold(next);

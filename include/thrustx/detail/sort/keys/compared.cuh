@@ -51,7 +51,6 @@ struct table_pairs {
   std::size_t first = 0;
 
   PPRIM_HOST_DEVICE table_pairs operator+(std::size_t items) const { return {rows, first + items}; }
-  PPRIM_DEVICE void advance(std::size_t items) { first += items; }
 
   [[nodiscard]] PPRIM_DEVICE typename Types::key key_at(std::size_t position) const {
     return detail::read(rows.keys, first + position);
@@ -88,39 +87,6 @@ struct compared_types : key_and_value<typename Table::item, typename Table::valu
   using codec = comparator<Less>;
   using ordered = typename Table::item;
   using home = table_pairs<compared_types, Table>;
-};
-
-/// The same with each item's fields as its key, so that a projection runs once and not in every comparison.
-template <class Types, class Table, class Codec>
-struct projected_pairs {
-  mutable Table rows;
-  mutable Codec codec;
-  std::size_t first = 0;
-
-  PPRIM_HOST_DEVICE projected_pairs operator+(std::size_t items) const {
-    return {rows, codec, first + items};
-  }
-  PPRIM_DEVICE void advance(std::size_t items) { first += items; }
-
-  [[nodiscard]] PPRIM_DEVICE typename pairs<Types>::pair get(std::size_t position) const {
-    const typename Table::row own = rows.read(first + position);
-    return {codec(own.key), own};
-  }
-
-  PPRIM_DEVICE void put(std::size_t position, const typename Types::key& /*key*/,
-                        const typename Table::row& own) const {
-    rows.write(first + position, own);
-  }
-
-  PPRIM_DEVICE static void prefetch_items(int /*count*/) {}
-};
-
-template <class Table, class Codec>
-struct projected_types : key_and_value<typename Codec::ordered, typename Table::row> {
-  static constexpr bool is_compared = true;
-  using codec = comparator<::cuda::std::less<>>;
-  using ordered = typename Codec::ordered;
-  using home = projected_pairs<projected_types, Table, Codec>;
 };
 
 /// Whether a block holds such things in shared memory, which is aligned to 16 bytes. With keys of 64 bytes

@@ -26,6 +26,7 @@ struct fields_of {
   static constexpr int count = 1;
   static constexpr int bytes = sizeof(Key);
   static constexpr int widest = bytes;
+  using first = Key;
 };
 
 template <class... Keys>
@@ -35,6 +36,8 @@ struct fields_of<::cuda::std::tuple<Keys...>> {
   static constexpr int count = (0 + ... + fields_of<plain_t<Keys>>::count);
   static constexpr int bytes = (0 + ... + fields_of<plain_t<Keys>>::bytes);
   static constexpr int widest = std::max({1, fields_of<plain_t<Keys>>::widest...});
+  using first =
+      typename fields_of<plain_t<::cuda::std::tuple_element_t<0, ::cuda::std::tuple<Keys..., char>>>>::first;
 };
 
 template <class First, class Second>
@@ -73,7 +76,7 @@ PPRIM_DEVICE void for_each_field(Key& key, bool descends, Visit& visit) {
 
 /// The fields as unsigned words that ascend. It compares, inverts and counts up like one long number.
 template <class Word, int Count>
-struct ordered_fields {
+struct alignas(min<std::size_t>((Count & -Count) * sizeof(Word), 16)) ordered_fields {
   Word field[Count];
 
   PPRIM_DEVICE bool operator<(const ordered_fields& other) const {

@@ -5,6 +5,7 @@
 
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/sort/keys/fields.cuh>
+#include <thrustx/detail/sort/keys/value_scale.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -64,7 +65,8 @@ struct field_ranges {
 };
 
 /// Where each field lies in the packed key, a number of `total_bits` with the last field lowest.
-template <class Word, int Count>
+/// `First` is the type of the first.
+template <class Word, int Count, class First>
 struct packing {
   using ordered = ordered_fields<Word, Count>;
 
@@ -73,6 +75,8 @@ struct packing {
   int dropped[Count];  // low bits
   int offset[Count];
   int total_bits;
+  value_scale<codec_of<First>> by_value;
+  int value_bits;  // of `by_value`, above the fields
 
   PPRIM_DEVICE static packing of(const field_ranges<Word, Count>& ranges) {
     packing plan{};
@@ -89,6 +93,18 @@ struct packing {
     return plan;
   }
 
+  /// The bits of a float crowd into few of its exponents, which costs the sort passes and comparisons. So
+  /// where the word has room, the first field's value leads, on an even scale. That never contradicts the
+  /// fields' order.
+  PPRIM_DEVICE void lead_by_value(const field_ranges<Word, Count>& ranges, int word_bits) {
+    using first = typename codec_of<First>::ordered;
+    constexpr int fewest_bits = 8;  // a digit
+    constexpr int most_bits = 24;   // all that a `float` resolves
+    by_value = {static_cast<first>(least[0]), static_cast<first>(ranges.greatest[0] - least[0])};
+    if (by_value.applies() && word_bits - total_bits >= fewest_bits)
+      value_bits = min(word_bits - total_bits, most_bits);
+  }
+
   /// For a packed key that fits a `Packed`.
   template <class Packed>
   [[nodiscard]] PPRIM_DEVICE Packed pack(const ordered& key) const {
@@ -96,6 +112,10 @@ struct packing {
     Packed packed = 0;
     PPRIM_UNROLL()
     for (int i = 0; i < Count; ++i) packed |= static_cast<Packed>(bits_of(key, i)) << offset[i];
+    if (is_floating_key_v<First> && value_bits > 0) {
+      const u32 value = by_value(static_cast<typename codec_of<First>::ordered>(key.field[0]));
+      packed |= static_cast<Packed>(value >> (32 - value_bits)) << total_bits;
+    }
     return packed;
   }
 

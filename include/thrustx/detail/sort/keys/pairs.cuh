@@ -81,8 +81,6 @@ struct pairs {
     if constexpr (Types::has_values) detail::construct(values + position, value);
   }
 
-  PPRIM_DEVICE void advance(std::size_t items) { *this = *this + items; }
-
   /// For one thread.
   PPRIM_DEVICE void prefetch_items(int count) const {
     prefetch(keys, count);
@@ -141,20 +139,10 @@ PPRIM_DEVICE void for_each_fetched(int count, Fetch fetch, Use use) {
     sort::fetch_then_use(first, Threads, count - 1, fetch, use, std::make_index_sequence<Batch>());
 }
 
-/// The same for a block's pairs. A comparator's blocks often hold few, and each batch is code to fetch.
-template <int Threads, class Types, class Fetch, class Use>
-PPRIM_DEVICE void for_each_pair(int count, Fetch fetch, Use use) {
-  if constexpr (Types::is_compared) {
-    for_each_fetched<Threads, min(Types::batch, 4)>(count, fetch, use);
-  } else {
-    for_each_in_batches<Threads, Types::batch>(count, fetch, use);
-  }
-}
-
 /// The whole block copies `count` pairs. A thread's are `Threads` apart.
-template <int Threads, class From, class Types>
-PPRIM_DEVICE void copy_pairs(From from, pairs<Types> to, int count) {
-  for_each_pair<Threads, Types>(
+template <int Threads, class Types>
+PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, int count) {
+  for_each_in_batches<Threads, Types::batch>(
       count, [&](int item) { return from.get(item); },
       [&](int item, const auto& own) { to.put(item, own.key, own.value); });
 }

@@ -94,7 +94,7 @@ struct merge_state {
   }
 };
 
-/// Sorts the first runs where they lie.
+/// Sorts the first runs of the listed segments where they lie.
 template <class Types>
 struct first_runs_kernel {
   static constexpr int threads = tuning::bucket_sort_threads;
@@ -112,7 +112,7 @@ struct first_runs_kernel {
       for (std::size_t tile = first; tile < min(first + tiles_per_run, state.tiles()); ++tile) {
         const auto own = state.place_of(tile);
         if (own.first % state.first_run != 0) continue;
-        if (own.first == 0 && state.list.head != nullptr && hw::thread_index() == 0)
+        if (own.first == 0 && hw::thread_index() == 0)
           hw::atomic_or(&state.list.head->steps_taken, low_bits(state.passes_for(own.segment.size())));
         const auto run = state.home + (own.segment.begin + own.first);
         const int count = count_from(own.first, own.segment.size(), static_cast<int>(state.first_run));
@@ -189,7 +189,7 @@ struct merge_kernel {
 
   PPRIM_DEVICE void copy_home(const typename state_type::place& own) const {
     const std::size_t first = own.segment.begin + own.first;
-    for_each_pair<threads, Types>(
+    for_each_fetched<threads, Types::batch>(
         own.count(), [&](int item) { return state.spare.get(first + item); },
         [&](int item, const auto& pair) { state.home.put(first + item, pair.key, pair.value); });
   }

@@ -30,7 +30,11 @@ class merge_passes {
     shares_ = scratch.take<u32>(most_tiles() * words_per_share() + segments_);
   }
 
-  [[nodiscard]] std::size_t most_tiles() const { return array_size_ / tile_items + segments_; }
+  /// Eight waves: enough that the last weighs little, and few enough that an idle pass is short.
+  template <class Launcher>
+  [[nodiscard]] int blocks_of(const Launcher& kernel, std::size_t shared_bytes) const {
+    return static_cast<int>(min<std::size_t>(most_tiles(), 8 * kernel.resident_blocks(shared_bytes)));
+  }
 
   /// Without a head, `big` stands for the one array.
   [[nodiscard]] state state_of(const sort_input<Types>& input, const big_segments& big) const {
@@ -42,9 +46,7 @@ class merge_passes {
   void enqueue(const call_context& call, const sort_input<Types>& input, const big_segments& big) const {
     state all = state_of(input, big);
     constexpr std::size_t shared_bytes = merge_kernel<Types>::shared_bytes;
-    // Enough blocks that the last wave weighs little, and few enough that an idle pass is short.
-    const auto blocks =
-        static_cast<int>(min<std::size_t>(most_tiles(), 8 * merge_.resident_blocks(shared_bytes)));
+    const int blocks = blocks_of(merge_, shared_bytes);
     for (; all.pass < all.passes_for(longest_); ++all.pass) {
       partition_.launch_early({all}, partition_.blocks_for(most_tiles()), 0, call.stream);
       merge_.launch_early({all, false}, blocks, shared_bytes, call.stream);
@@ -53,6 +55,7 @@ class merge_passes {
   }
 
  private:
+  [[nodiscard]] std::size_t most_tiles() const { return array_size_ / tile_items + segments_; }
   [[nodiscard]] int words_per_share() const { return longest_ > hw::largest_narrow_count() ? 2 : 1; }
 
   std::size_t array_size_ = 0;

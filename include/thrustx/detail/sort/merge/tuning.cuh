@@ -16,9 +16,5 @@ PPRIM_HOST_DEVICE constexpr int merged_items(int key, int value) {
   return (clamp(min(120 / key, 248 / (key + value + 4)), 1, 15) - 1) | 1;
 }
 
-/// The sample sort makes the first runs if it gives each multiprocessor this many items; else its launches
-/// would take longer than the passes that it saves.
-inline constexpr std::size_t fewest_sampled_per_multiprocessor = 1024;
-
 }  // namespace sort::tuning
 PPRIM_END_DETAIL

@@ -65,7 +65,7 @@ struct pack_kernel {
 
     const plan chosen = head.chosen;
     if constexpr (Arrays::may_be_wide) {
-      if (chosen.rounds > 0) return pack_into(arrays.wide, chosen);
+      if (chosen.narrow_bits == 0) return pack_into(arrays.wide, chosen);
     }
     pack_into(arrays.narrow, chosen);
   }
@@ -77,11 +77,11 @@ struct pack_kernel {
     constexpr bool is_wide = Types::key_bytes > 8;
     is_wide ? hw::mark<branch::wide_packed_key>() : hw::mark<branch::narrow_packed_key>();
     const auto pack = [&](std::size_t position, const typename cargo::item& item) {
-      if constexpr (is_wide) {
-        to.keys[position] = chosen.key.pack_part(arrays.codec(item), 0);
-      } else {
-        to.keys[position] = chosen.key.template pack<typename Types::key>(arrays.codec(item));
-      }
+      using word = typename Types::key;
+      const auto key = arrays.codec(item);
+      const bool is_whole = Arrays::most_rounds <= 1 || chosen.is_one_word();
+      to.keys[position] =
+          is_whole ? chosen.key.template pack<word>(key) : static_cast<word>(chosen.key.pack_part(key, 0));
     };
     const auto read_item = [&](std::size_t position) { return detail::read(arrays.rows.keys, position); };
     const auto read_row = [&](std::size_t position) { return arrays.rows.read(position); };
@@ -122,17 +122,20 @@ struct repack_kernel {
 
   PPRIM_DEVICE void operator()() {
     const typename Arrays::plan chosen = *arrays.chosen;
-    if (round >= chosen.rounds) return;
-    hw::mark<branch::later_round>();
+    if (round >= chosen.rounds || (round == 0 && chosen.narrow_bits == 0)) return;
+    round == 0 ? hw::mark<branch::round_after_narrow>() : hw::mark<branch::later_round>();
     const auto item_at = [&](std::size_t position) {
+      const u32 index = arrays.index_at(position, round > 0);
       if constexpr (Arrays::cargo::is_argsort) {
-        return detail::read(arrays.rows.keys, arrays.wide.values[position]);
+        return ::cuda::std::make_pair(index, detail::read(arrays.rows.keys, index));
       } else {
-        return arrays.unsorted[arrays.wide.values[position]].key;
+        return ::cuda::std::make_pair(index, arrays.unsorted[index].key);
       }
     };
-    for_each_covered<threads>(arrays.list, item_at, [&](std::size_t position, const auto& item) {
-      arrays.wide.keys[position] = chosen.key.pack_part(arrays.codec(item), 128 * round);
+    for_each_covered<threads>(arrays.list, item_at, [&](std::size_t position, const auto& own) {
+      arrays.wide.put(position,
+                      chosen.key.pack_part(arrays.codec(own.second), chosen.narrow_bits + 128 * round),
+                      own.first);
     });
   }
 };
@@ -159,18 +162,11 @@ struct unpack_kernel {
  private:
   PPRIM_DEVICE void gather(bool is_wide) {
     hw::mark<branch::rows_gathered>();
-    // An index is the first word of its payload.
-    const u32* indices = arrays.wide.values;
-    std::size_t stride = 1;
-    if constexpr (Arrays::narrow_types::has_values) {
-      if (!is_wide) indices = reinterpret_cast<const u32*>(arrays.narrow.values);
-      if (!is_wide) stride = words_of<typename Arrays::payload>::count;
-    }
     const auto row_at = [&](std::size_t position) -> typename Arrays::row {
       if constexpr (cargo::is_argsort) {
-        return indices[position];
+        return arrays.index_at(position, is_wide);
       } else {
-        return arrays.unsorted[indices[position * stride]];
+        return arrays.unsorted[arrays.index_at(position, is_wide)];
       }
     };
     for_each_covered<threads>(arrays.list, row_at, [&](std::size_t position, const auto& own) {

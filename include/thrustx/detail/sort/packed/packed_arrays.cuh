@@ -1,8 +1,9 @@
 // What a packed sort hands to the methods for plain words.
 //
-// The packed key is a narrow word if it fits 64 bits, and else a wide one of 128. A longer key takes a round
-// for each 128 bits, from the lowest up. Beside the key travels either the cargo, which is all of a row that
-// the key cannot restore, or else the row's index into a copy of the rows. The device chooses all this.
+// The packed key is a narrow word if it fits 64 bits, and else a wide one of 128. A longer key takes several
+// rounds, from its lowest bits up, of which the first may be narrow. Beside the key travels either the cargo,
+// which is all of a row that the key cannot restore, or else the row's index into a copy of the rows. The
+// device chooses all this.
 #pragma once
 
 #include <thrustx/detail/sort/keys/packing.cuh>
@@ -68,11 +69,14 @@ struct packed_arrays {
 
   // Only the narrow word, which most keys fit, is compiled for each size of cargo.
   using payload = std::conditional_t<
-      cargo::template fits<no_values> && !may_lose_bits, no_values,
+      cargo::template fits<no_values> && !may_lose_bits && most_rounds <= 1, no_values,
       std::conditional_t<cargo::template fits<u128>,
                          value_word<round_up(clamp<std::size_t>(cargo::bytes, 1, 16), 4)>, u32>>;
-  using narrow_types =
-      pair_types<key_codec<std::conditional_t<fields::bytes <= 4, u32, u64>, false>, payload>;
+  using narrow_types = pair_types<
+      key_codec<
+          std::conditional_t<fields::bytes <= 4 && !std::is_same_v<typename fields::first, float>, u32, u64>,
+          false>,
+      payload>;
   using wide_types = pair_types<key_codec<u128, false>, u32>;
 
   static constexpr bool may_move_indices = !cargo::template fits<payload> || may_lose_bits ||
@@ -80,19 +84,26 @@ struct packed_arrays {
 
   /// What the device has chosen.
   struct plan {
-    packing<typename Codec::word, fields::count> key;
-    int rounds;  // of wide words; 0 for a narrow one
+    packing<typename Codec::word, fields::count, typename fields::first> key;
+    int narrow_bits;  // the lowest, which the narrow sort takes
+    int rounds;       // of wide words
     bool moves_indices;
     bool skips[1 + most_rounds];  // the narrow sort, and each round
 
+    [[nodiscard]] PPRIM_DEVICE bool is_one_word() const { return key.total_bits <= 128; }
+
     PPRIM_DEVICE static plan of(const ranges& all) {
-      plan chosen{decltype(key)::of(all), 0, false, {}};
-      if (may_be_wide && chosen.key.total_bits > 64) chosen.rounds = divide_up(chosen.key.total_bits, 128);
-      // NOLINTNEXTLINE(misc-redundant-expression): the payload may be a u32
+      plan chosen{decltype(key)::of(all), 64, 0, false, {}};
+      const int bits = chosen.key.total_bits;
+      if (may_be_wide && bits > 64) {
+        if ((bits - 1) % 128 >= 64) chosen.narrow_bits = 0;
+        chosen.rounds = divide_up(bits - chosen.narrow_bits, 128);
+      }
+      chosen.key.lead_by_value(all, chosen.rounds > 0 ? 128 : 8 * narrow_types::key_bytes);
       const bool fits = chosen.rounds == 0 ? cargo::template fits<payload> : cargo::template fits<u32>;
       chosen.moves_indices =
-          !fits || chosen.rounds > 1 || (may_lose_bits && (all.flags & ranges::loses_bits) != 0);
-      chosen.skips[0] = chosen.rounds > 0;
+          !fits || !chosen.is_one_word() || (may_lose_bits && (all.flags & ranges::loses_bits) != 0);
+      chosen.skips[0] = chosen.narrow_bits == 0;
       PPRIM_UNROLL()
       for (int round = 1; round <= most_rounds; ++round) chosen.skips[round] = round > chosen.rounds;
       return chosen;
@@ -128,6 +139,14 @@ struct packed_arrays {
       wide.values = scratch.take<u32>(size);
     }
     if (may_move_indices && !cargo::is_argsort) unsorted = scratch.take<row>(size);
+  }
+
+  /// An index is the first word of its payload.
+  [[nodiscard]] PPRIM_DEVICE u32 index_at(std::size_t position, [[maybe_unused]] bool is_wide) const {
+    if constexpr (narrow_types::has_values) {
+      if (!is_wide) return *reinterpret_cast<const u32*>(narrow.values + position);
+    }
+    return wide.values[position];
   }
 
   template <class Types>

@@ -5,7 +5,6 @@
 // checked for being sorted, and a short one is sorted in place by one block.
 #pragma once
 
-#include <thrustx/detail/sort/block/block_sorts.cuh>
 #include <thrustx/detail/sort/block/bucket_sort.cuh>
 #include <thrustx/detail/sort/block/search_tree.cuh>
 #include <thrustx/detail/sort/block/span_map.cuh>
@@ -33,15 +32,12 @@ struct sample_sort_kernel {
   static constexpr std::size_t counters_needed = counter_count * counter_stride;
 
   using ordered = typename Types::ordered;
-  using sorter = block_sort_of<Types, threads>;
-  static constexpr int most_buckets = tuning::most_buckets(Types::key_bytes);
+  using sorter = block_sort<Types, threads>;
 
   // The nodes of a `search_tree`.
   struct splitter_list {
-    alignas(ordered) std::byte key_bytes[most_buckets * sizeof(ordered)];
-    u32 positions[most_buckets];
-
-    PPRIM_DEVICE ordered* keys() { return reinterpret_cast<ordered*>(key_bytes); }
+    ordered keys[1 << tuning::bucket_bits];
+    u32 positions[1 << tuning::bucket_bits];
   };
   // The parts of one bucket in the tiles.
   struct piece_list {
@@ -58,13 +54,12 @@ struct sample_sort_kernel {
   // Shared memory begins with the tickets. Then come the header and the sorter, or else the overflow sorter.
   static constexpr int tickets_end = 16;
   static constexpr int header_end = tickets_end + sizeof(header);
-  using overflow_sorter = std::conditional_t<Types::is_compared, no_bucket_sort,
-                                             bucket_sort<Types, threads, tuning::overflow_rows, tickets_end>>;
+  using overflow_sorter = bucket_sort<Types, threads, tuning::overflow_rows, tickets_end>;
 
   segment_list list;  // one segment
   typename Types::codec codec;
   partition_limits limits;
-  typename Types::home home;
+  pairs<Types> home;
   // Scratch, which one block does not need.
   pairs<Types> partitioned;
   u16* bucket_starts;  // within each tile
@@ -78,7 +73,7 @@ struct sample_sort_kernel {
     if (list.is_skipped()) return;
     const layout::range range = list.at(0);
     const std::size_t array_length = range.size();
-    home.advance(range.begin);
+    home = home + range.begin;
     const bool alone = array_length <= limits.one_block;
     if (array_length < 2 || array_length > limits.longest || (alone && hw::block_index() > 0)) return;
     const auto length = static_cast<int>(array_length);
@@ -87,12 +82,10 @@ struct sample_sort_kernel {
     const partition_shape shape = alone ? partition_shape{} : limits.shape_of(length);
     const u32 work = shape.tiles + (1U << shape.bucket_bits);
     PPRIM_ASSERT(shape.tiles <= threads && shape.tile_items <= limits.room.capacity);
-    PPRIM_ASSERT(alone || 1 << shape.bucket_bits <= min(limits.room.digits, most_buckets));
+    PPRIM_ASSERT(1 << shape.bucket_bits <= limits.room.digits);
     const sorter block(codec, limits.room, header_end);
     alone ? hw::mark<branch::single_block>() : hw::mark<branch::sample_sort>();
-    if constexpr (!Types::is_compared) {
-      if (shape.checks_order && is_sorted_already(shape, length, tickets)) return leave_sorted();
-    }
+    if (shape.checks_order && is_sorted_already(shape, length, tickets)) return leave_sorted();
 
     // All of a block's sorts share this loop, so only the first waits for its instructions to be fetched.
     u32 ticket = 0;
@@ -100,17 +93,13 @@ struct sample_sort_kernel {
       const bool gathers = !alone && !sampling;
       bucket_place place{0, sampling ? 1 << shape.sample_bits : length};
       if (gathers) place = find_pieces(shape, static_cast<int>(ticket) - shape.tiles);
-      // A block that starts late may sample pairs that are being moved. The caller's code must not see those.
-      if (Types::is_compared && sampling) {
-        ticket = tickets.take();
-        if (ticket >= static_cast<u32>(shape.tiles)) place.count = 0;
-      }
-      const auto held = block.fill(place.count, [&, fetch = fetcher(gathers, sampling)](int item) {
-        return fetch(gathers    ? head().pieces.moves[head().pieces.map.find(item)] + item
-                     : sampling ? sample_at(shape, length, item)
-                                : item);
+      const auto held = block.fill(place.count, [&, from = gathers ? partitioned : home](int item) {
+        const u32 at = gathers    ? head().pieces.moves[head().pieces.map.find(item)] + item
+                       : sampling ? sample_at(shape, length, item)
+                                  : item;
+        return typename pairs<Types>::pair{from.keys[at], from.values[sampling ? 0 : at]};
       });
-      if (!Types::is_compared && sampling) {
+      if (sampling) {
         ticket = tickets.take();
         prefetch_tile(shape, length, ticket);
       } else if (gathers) {
@@ -119,7 +108,8 @@ struct sample_sort_kernel {
 
       if (held.count > 0) {
         block.sort(held, one_group{}, [&, to = home + place.begin](u32 rank, u32 item, const auto& own) {
-          sampling ? offer_splitter(shape, length, rank, item, own.key) : to.put(rank, own.key, own.value);
+          sampling ? offer_splitter(shape, length, rank, item, codec(own.key))
+                   : to.put(rank, own.key, own.value);
         });
       }
 
@@ -146,38 +136,6 @@ struct sample_sort_kernel {
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(tickets_end); }
   [[nodiscard]] PPRIM_DEVICE u32* counter_at(int which) const { return counters + which * counter_stride; }
-
-  // For plain words, all phases share one load.
-  [[nodiscard]] PPRIM_DEVICE auto fetcher(bool gathers, [[maybe_unused]] bool sampling) const {
-    if constexpr (Types::is_compared) {
-      return [this, gathers](u32 at) { return gathers ? partitioned.get(at) : home.get(at); };
-    } else {
-      return [from = gathers ? partitioned : home, sampling](u32 at) {
-        return typename pairs<Types>::pair{from.keys[at], from.values[sampling ? 0 : at]};
-      };
-    }
-  }
-
-  [[nodiscard]] PPRIM_DEVICE decltype(auto) ordered_of(const typename Types::key& key) const {
-    if constexpr (Types::is_compared) {
-      return key;
-    } else {
-      return codec(key);
-    }
-  }
-
-  // Equal keys go by position.
-  [[nodiscard]] PPRIM_DEVICE bool is_splitter_before(u32 node, const ordered& key, u32 position) const {
-    splitter_list& splitters = head().splitters;
-    if constexpr (Types::is_compared) {
-      const ordered& splitter = splitters.keys()[node];
-      const bool is_earlier = splitters.positions[node] <= position;
-      return codec(is_earlier ? key : splitter, is_earlier ? splitter : key) != is_earlier;
-    } else {
-      const ordered splitter = splitters.keys()[node];
-      return key >= splitter && position >= (key == splitter ? splitters.positions[node] : 0);
-    }
-  }
 
   PPRIM_DEVICE void clear_counters() const {
     hw::acquire_fence();  // after the other blocks' last looks at them
@@ -214,12 +172,12 @@ struct sample_sort_kernel {
   }
 
   PPRIM_DEVICE void offer_splitter(const partition_shape& shape, int length, u32 rank, u32 sample,
-                                   const typename Types::key& own) const {
+                                   ordered own) const {
     const int stride_bits = shape.sample_bits - shape.bucket_bits;
     const u32 splitter = rank >> stride_bits;
     if (splitter == 0 || splitter << stride_bits != rank) return;
     const u32 node = search_tree<0>{shape.bucket_bits}.node_of(splitter - 1);
-    detail::construct(head().splitters.keys() + node, ordered_of(own));
+    head().splitters.keys[node] = own;
     head().splitters.positions[node] = sample_at(shape, length, sample);
   }
 
@@ -227,14 +185,18 @@ struct sample_sort_kernel {
   PPRIM_DEVICE void classify(const partition_shape& shape, const sorter& block, u32 first_position, int count,
                              u16* buckets) const {
     constexpr int batch = 2;
+    const splitter_list& splitters = head().splitters;
     PPRIM_UNROLL(1)
     for (int first = hw::thread_index(); first < count; first += batch * threads) {
+      ordered keys[batch];
       const auto item = [&](int i) { return first + i * threads < count ? first + i * threads : first; };
-      const ordered& one = ordered_of(block.items().keys[first]);
-      const ordered& other = ordered_of(block.items().keys[item(batch - 1)]);
+      PPRIM_UNROLL()
+      for (int i = 0; i < batch; ++i) keys[i] = codec(block.items().keys[item(i)]);
       u32 found[batch];
       search_tree<0>{shape.bucket_bits}.search(found, [&](u32 node, int i) {
-        return is_splitter_before(node, i == 0 ? one : other, first_position + item(i));
+        const ordered splitter = splitters.keys[node];
+        const u32 position = keys[i] == splitter ? splitters.positions[node] : 0;
+        return keys[i] >= splitter && first_position + item(i) >= position;
       });
       PPRIM_UNROLL()
       for (int i = 0; i < batch; ++i) buckets[item(i)] = static_cast<u16>(found[i]);
@@ -304,35 +266,14 @@ struct sample_sort_kernel {
       if (tile % (threads / warp_size) == warp_index()) {
         PPRIM_UNROLL(1)
         for (u32 item = lane_index(); item < size; item += warp_size)
-          home.put(next + item, piece.key_at(item), piece.value_at(item));
+          home.put(next + item, piece.keys[item], piece.values[item]);
       }
       next += size;
     }
     hw::sync_block();
-    if constexpr (Types::is_compared) {
-      sort_by_overlapping_parts(begin, static_cast<int>(count));
-    } else {
-      overflow_sorter sorts_home = overflow;
-      sorts_home.sides.home = home;
-      sorts_home.sort_unsplit({begin, begin + count}, 0);
-    }
-  }
-
-  // Odd-even transposition of half fillings (Baudet and Stevenson, 1978). It is quadratic, but a bucket of
-  // more than three is beyond all chance.
-  PPRIM_DEVICE void sort_by_overlapping_parts(u32 begin, int count) const {
-    const sorter block(codec, limits.room, header_end);
-    const int half = limits.room.capacity / 2;
-    PPRIM_UNROLL(1)
-    for (int round = 0; round * half < count; ++round) {
-      PPRIM_UNROLL(1)
-      for (int first = round % 2 * half; first + half < count; first += 2 * half) {
-        const auto part = home + (begin + first);
-        block.sort(block.fill(min(count - first, 2 * half), [&](int item) { return part.get(item); }),
-                   one_group{}, writer(part));
-        hw::sync_block();
-      }
-    }
+    overflow_sorter sorts_home = overflow;
+    sorts_home.sides.home = home;
+    sorts_home.sort_unsplit({begin, begin + count}, 0);
   }
 };
 

@@ -2,8 +2,7 @@
 // be known only there.
 #pragma once
 
-#include <thrustx/detail/sort/block/block_room.cuh>
-#include <thrustx/detail/sort/keys/key_codec.cuh>
+#include <thrustx/detail/sort/block/block_sort.cuh>
 #include <thrustx/detail/sort/sample/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -39,20 +38,17 @@ struct partition_limits {
                is_roomy ? 1 << tuning::bucket_bits : digit_values);
   }
 
-  partition_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes,
-                   bool is_compared)
+  partition_limits(const device_info& device, const block_room& block, int key_bytes, int value_bytes)
       : room(block),
         multiprocessors(multiprocessors_of(device)),
-        one_block(min(room.capacity, tuning::one_block_limit(key_bytes, is_compared))) {
-    const int bucket_bits = floor_log2(
-        clamp(room.capacity / tuning::samples_per_full_bucket, 1, min(most_buckets(device), room.digits)));
-    const std::size_t by_memory =
-        tuning::sample_sort_scratch_bytes / ((is_compared ? 1 : 2) * (key_bytes + value_bytes));
-    const std::size_t by_speed =
-        multiprocessors * tuning::most_items_per_multiprocessor(is_compared ? 4 : key_bytes);
-    longest =
-        max(one_block,
-            static_cast<u32>(min<std::size_t>(bucket_items() << bucket_bits, min(by_memory, by_speed))));
+        one_block(min(room.capacity, tuning::one_block_limit(key_bytes))) {
+    // A block must hold the sample. Twice as many buckets need no more samples, as long as they are roomy.
+    const int most = min(most_buckets(device), room.digits);
+    const int full = 1 << floor_log2(clamp(room.capacity / tuning::samples_per_full_bucket, 1, most));
+    const std::size_t by_room = 2 * full <= most ? 2 * full * roomy_items() : full * bucket_items();
+    const std::size_t by_memory = tuning::sample_sort_scratch_bytes / (2 * (key_bytes + value_bytes));
+    const std::size_t by_speed = multiprocessors * tuning::most_items_per_multiprocessor(key_bytes);
+    longest = max(one_block, static_cast<u32>(min<std::size_t>(by_room, min(by_memory, by_speed))));
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE partition_shape shape_of(u32 length) const {
@@ -62,8 +58,7 @@ struct partition_limits {
     const int bucket_bits =
         max(max(floor_log2(blocks), 1), index_bits(static_cast<int>(divide_up(length, bucket_items()))));
     // Buckets with much room to spare need fewer samples.
-    const bool is_roomy =
-        length >> bucket_bits <= static_cast<u32>(room.capacity * tuning::roomy_fill_percent / 100);
+    const bool is_roomy = length >> bucket_bits <= roomy_items();
     const int sample_bits = bucket_bits + floor_log2(tuning::samples_per_full_bucket) - (is_roomy ? 1 : 0);
     const auto tile_items = static_cast<int>(divide_up(length, tiles));
     const bool checks_order =
@@ -78,6 +73,9 @@ struct partition_limits {
   }
 
  private:
+  [[nodiscard]] PPRIM_HOST_DEVICE u32 roomy_items() const {
+    return room.capacity * tuning::roomy_fill_percent / 100;
+  }
   [[nodiscard]] PPRIM_HOST_DEVICE u32 bucket_items() const {
     return room.capacity * tuning::bucket_fill_percent / 100;
   }

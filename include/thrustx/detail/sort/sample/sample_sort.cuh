@@ -32,7 +32,7 @@ class sample_sort {
   void lay_out(scratch_plan& scratch) {
     if (!partitions()) return;
     partitioned_ = take_pairs<Types>(scratch, longest_);
-    if (!Types::is_compared) spare_ = take_pairs<Types>(scratch, longest_);
+    spare_ = take_pairs<Types>(scratch, longest_);
     bucket_starts_ = scratch.take<u16>(limits_.table_entries(longest_));
     counters_ = scratch.take_counters(kernel::counters_needed);
   }
@@ -41,16 +41,10 @@ class sample_sort {
   void enqueue(const call_context& call, const sort_input<Types>& input, bool is_early) const {
     if (longest_ == 0) return;
     const std::size_t shared_bytes = kernel::shared_bytes(limits_.room);
-    const kernel sorts{input.list,
-                       input.codec,
-                       limits_,
-                       input.home,
-                       partitioned_,
-                       bucket_starts_,
-                       counters_,
-                       typename kernel::overflow_sorter(double_buffer<Types>{{}, spare_}, input.codec,
-                                                        limits_.room, shared_bytes),
-                       next_sample_seed()};
+    const kernel sorts{
+        input.list,        input.codec,    limits_,   input.home,
+        partitioned_,      bucket_starts_, counters_, {{{}, spare_}, input.codec, limits_.room, shared_bytes},
+        next_sample_seed()};
     const int blocks = partitions() ? min(limits_.shape_of(longest_).tiles, limits_.multiprocessors) : 1;
     is_early ? launcher_.launch_early(sorts, blocks, shared_bytes, call.stream)
              : launcher_.launch(sorts, blocks, shared_bytes, call.stream);
@@ -60,13 +54,12 @@ class sample_sort {
   [[nodiscard]] bool partitions() const { return longest_ > limits_.one_block; }
 
   static partition_limits limits_within(const device_info& device, std::size_t shared_bytes, int most_items) {
-    // The counts of the buckets serve as bins too, of which few items need few.
-    const bool has_few = !Types::is_compared && most_items <= kernel::threads / warp_size * digit_values;
-    const int buckets =
-        has_few ? 0 : clamp(partition_limits::most_buckets(device), warp_size, kernel::most_buckets);
-    const int digits = max(buckets, kernel::sorter::fewest_digits);
+    // Few items need few bins.
+    const int digits = most_items <= kernel::threads / warp_size * digit_values
+                           ? digit_values
+                           : max(partition_limits::most_buckets(device), digit_values);
     return {device, kernel::sorter::room_within(shared_bytes - kernel::header_end, most_items, digits),
-            Types::key_bytes, Types::value_bytes, Types::is_compared};
+            Types::key_bytes, Types::value_bytes};
   }
 
   static partition_limits widest_limits(const device_info& device) {
@@ -77,7 +70,7 @@ class sample_sort {
   static partition_limits limits_for(const device_info& device, std::size_t longest) {
     if (longest > small_call_items) return widest_limits(device);
     const int most_items =
-        round_up(min(static_cast<int>(longest), tuning::one_block_limit(Types::key_bytes, false)), warp_size);
+        round_up(min(static_cast<int>(longest), tuning::one_block_limit(Types::key_bytes)), warp_size);
     const partition_limits modest =
         limits_within(device, shared_beside_neighbour(device), max(most_items, warp_size));
     return modest.longest >= longest ? modest : widest_limits(device);

@@ -13,21 +13,8 @@ inline constexpr int bucket_bits = 9;
 inline constexpr int sample_sort_threads = 1 << bucket_bits;
 inline constexpr int sample_sort_capacity = 12288;
 
-/// A block holds too few large keys to sample for more buckets than this, and their splitters would take its
-/// room.
-PPRIM_HOST_DEVICE constexpr int most_buckets(int key) {
-  return key <= 16 ? 1 << bucket_bits : key <= 32 ? 256 : 128;
-}
-
 /// Measured: above this, several blocks are faster than one.
-inline int knob(const char* name, int usual) {
-  const char* text = std::getenv(name);
-  return text ? std::atoi(text) : usual;
-}
-inline int one_block_limit(int key, bool is_compared) {
-  static const int k = knob("ONE", 2048);
-  return is_compared ? k : key <= 4 ? 8192 : 6144;
-}
+PPRIM_HOST_DEVICE constexpr int one_block_limit(int key) { return key <= 4 ? 8192 : 6144; }
 
 /// The counts of all buckets take 32 KiB. Where that is more than a fifth of a block's, there are half as
 /// many.

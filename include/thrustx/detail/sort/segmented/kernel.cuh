@@ -146,11 +146,8 @@ struct segments_kernel {
       if (hw::thread_index() == 0) big.append(range, 0);
     } else {
       static_assert(bucket_sorter::header_end <= header_end);
-      if (hw::thread_index() == 0) {
-        buckets.set_begin(range.begin);
-        buckets.set_run({range.end, 0, bucket_run::one_bucket});
-      }
-      buckets.sort([&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
+      buckets.sort_segment(range,
+                           [&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
     }
   }
 
