@@ -20,14 +20,15 @@ class sort_in_parts {
   /// It may take `slack` bytes more than the merge does, to have fewer parts.
   sort_in_parts(const Table& rows, const Less& less, std::size_t length, std::size_t slack, SortOf sort_of)
       : input_{segment_list::of({1, length, length}), {less}, {rows}}, sort_of_(sort_of) {
-    // Halve the parts until they need no more than the merge. Whole tiles keep all aligned as the first is.
+    // Halve the parts until they need no more than the merge.
     const auto takes_too_much = [&] {
       return workspace_bytes(need_of(*this)) > workspace_bytes_of(passes_) + slack;
     };
     do {
-      part_length_ = round_up(divide_up(part_length_, 2), passes::tile_items);
+      const std::size_t half = divide_up(part_length_, 2);
+      part_length_ = round_up(half, half > passes::tile_items ? passes::tile_items : shortest_part);
       passes_ = {input_.list, 1, part_length_};
-    } while (part_length_ > passes::tile_items &&
+    } while (part_length_ > shortest_part &&
              (part_length_ - 1 > hw::largest_narrow_count() || takes_too_much()));
   }
 
@@ -60,6 +61,9 @@ class sort_in_parts {
   }
 
  private:
+  // Its multiples keep all parts aligned as the first is, and so their scratch the same.
+  static constexpr std::size_t shortest_part = 16;
+
   [[nodiscard]] std::size_t length() const { return input_.list.longest; }
   [[nodiscard]] std::array<std::size_t, 2> part_lengths() const {
     return {min(part_length_, length()), (length() - 1) % part_length_ + 1};

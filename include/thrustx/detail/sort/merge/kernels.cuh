@@ -17,7 +17,7 @@ namespace sort {
 template <class Types>
 struct merge_state {
   static constexpr int per_thread = tuning::merged_items(Types::key_bytes, Types::value_bytes);
-  static constexpr int tile_items = tuning::merge_threads * per_thread;
+  static constexpr int largest_tile = tuning::merge_threads * per_thread;
 
   typename Types::home home;
   typename Types::codec less;
@@ -25,7 +25,8 @@ struct merge_state {
   big_segments list;  // without a head, there is one array instead
   std::size_t array_length;
   std::size_t first_run;  // a multiple of the tile
-  u32* shares;            // for each tile: the items of A before it, in one word or two
+  int tile_items;
+  u32* shares;  // for each tile: the items of A before it, in one word or two
   int words_per_share;
   u32* given_up;  // for each segment: 0, or 1 more than the pass
   int pass = 0;
@@ -35,8 +36,6 @@ struct merge_state {
     u32 entry;
     layout::range segment;
     std::size_t first;
-
-    [[nodiscard]] PPRIM_DEVICE int count() const { return count_from(first, segment.size(), tile_items); }
   };
 
   /// The two runs that a tile is part of, counted from the segment's start.
@@ -63,6 +62,10 @@ struct merge_state {
       (list.entries[middle].first_tile <= tile ? entry : high) = middle;
     }
     return {entry, list.entries[entry].range, (tile - list.entries[entry].first_tile) * tile_items};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE int count_of(const place& own) const {
+    return count_from(own.first, own.segment.size(), tile_items);
   }
 
   [[nodiscard]] PPRIM_HOST_DEVICE int passes_for(std::size_t length) const {
@@ -156,7 +159,7 @@ struct merge_kernel {
   static constexpr int min_blocks = 4;
   using key = typename Types::key;
   using state_type = merge_state<Types>;
-  static constexpr int tile_items = state_type::tile_items;
+  static constexpr int tile_items = state_type::largest_tile;
   static constexpr bool holds_keys = is_held_key_v<key>;
 
   // The keys follow this in shared memory.
@@ -190,14 +193,15 @@ struct merge_kernel {
   PPRIM_DEVICE void copy_home(const typename state_type::place& own) const {
     const std::size_t first = own.segment.begin + own.first;
     for_each_fetched<threads, Types::batch>(
-        own.count(), [&](int item) { return state.spare.get(first + item); },
+        state.count_of(own), [&](int item) { return state.spare.get(first + item); },
         [&](int item, const auto& pair) { state.home.put(first + item, pair.key, pair.value); });
   }
 
   PPRIM_DEVICE void merge(std::size_t tile, const typename state_type::place& own) const {
     hw::mark<branch::merge_pass>();
     const auto runs = state.runs_of(own);
-    const int count = own.count();
+    const int count = state.count_of(own);
+    PPRIM_ASSERT(count <= tile_items && state.first_run % state.tile_items == 0);
     const std::size_t diagonal = own.first - runs.begin;
     const std::size_t a_first = state.share_of(tile);
     const std::size_t a_end =

@@ -12,11 +12,12 @@ class merge_passes {
   using state = merge_state<Types>;
 
  public:
-  static constexpr std::size_t tile_items = state::tile_items;
+  static constexpr std::size_t tile_items = state::largest_tile;
 
   merge_passes() = default;
 
-  /// For up to `segments` segments of the list, or for its one array.
+  /// For up to `segments` segments of the list, or for its one array. The first runs are whole tiles, or less
+  /// than one.
   merge_passes(const segment_list& list, std::size_t segments, std::size_t first_run)
       : array_size_(list.array_size), longest_(list.longest), segments_(segments), first_run_(first_run) {}
 
@@ -38,9 +39,16 @@ class merge_passes {
 
   /// Without a head, `big` stands for the one array.
   [[nodiscard]] state state_of(const sort_input<Types>& input, const big_segments& big) const {
-    return {input.home, input.codec,       spare_,
-            big,        longest_,          first_run_,
-            shares_,    words_per_share(), shares_ + most_tiles() * words_per_share()};
+    return {input.home,
+            input.codec,
+            spare_,
+            big,
+            longest_,
+            first_run_,
+            static_cast<int>(own_tile()),
+            shares_,
+            words_per_share(),
+            shares_ + most_tiles() * words_per_share()};
   }
 
   void enqueue(const call_context& call, const sort_input<Types>& input, const big_segments& big) const {
@@ -55,7 +63,8 @@ class merge_passes {
   }
 
  private:
-  [[nodiscard]] std::size_t most_tiles() const { return array_size_ / tile_items + segments_; }
+  [[nodiscard]] std::size_t own_tile() const { return min(first_run_, tile_items); }
+  [[nodiscard]] std::size_t most_tiles() const { return array_size_ / own_tile() + segments_; }
   [[nodiscard]] int words_per_share() const { return longest_ > hw::largest_narrow_count() ? 2 : 1; }
 
   std::size_t array_size_ = 0;
