@@ -11,14 +11,14 @@ namespace distributed {
 
 /// The sort of a rank's own part, as an algorithm. It cannot try again once its memory is refused, so it goes
 /// in parts wherever it would need more than `most_bytes`.
-template <class Order, class Table, class Codec>
+template <class Table, class Sorter>
 class local_sort {
   struct sort_of_rows {
     device_info device;
-    Codec codec;
+    Sorter sorter;
 
     auto operator()(const Table& rows, std::size_t length) const {
-      return sort::sort_of<u32, Order>(device, layout::whole{length}, rows, codec);
+      return sorter.template make<u32>(device, layout::whole{length}, rows);
     }
   };
 
@@ -30,17 +30,15 @@ class local_sort {
   };
 
  public:
-  local_sort(const device_info& device, const Table& rows, const Codec& codec, std::size_t length,
+  local_sort(const device_info& device, const Table& rows, const Sorter& sorter, std::size_t length,
              std::size_t most_bytes) {
     if (length == 0) return;
-    const sort_of_rows sort_of{device, codec};
-    constexpr bool moves_indices =
-        sort::may_move_indices<Order, decltype(Table::keys), decltype(Table::values), Codec>();
-    if (!(moves_indices && sort::is_huge(length)) &&
+    const sort_of_rows sort_of{device, sorter};
+    if (!(Sorter::moves_indices && sort::is_huge(length)) &&
         detail::workspace_bytes_of(sort_of(rows, length)) <= most_bytes) {
       at_once_.emplace(sort_of, rows, length);
     } else {
-      in_parts_.emplace(rows, codec, length, sort_of);
+      in_parts_.emplace(rows, sorter.less(), length, most_bytes / 2, sort_of);  // the merge takes under half
     }
   }
 
@@ -62,21 +60,21 @@ class local_sort {
   }
 
   std::optional<at_once> at_once_;
-  std::optional<sort::sort_in_parts<Table, Codec, sort_of_rows>> in_parts_;
+  std::optional<sort::sort_in_parts<Table, decltype(std::declval<Sorter>().less()), sort_of_rows>> in_parts_;
 };
 
 /// An algorithm for a `collective_call`.
-template <class Order, class Table, class Codec>
+template <class Table, class Sorter>
 class exchange_sort {
-  using format = record_format<Table, Codec>;
+  using format = record_format<Table, decltype(Sorter::codec)>;
   using record = typename format::record;
 
  public:
-  exchange_sort(const collective_call& call, const Table& rows, const Codec& codec, std::size_t length)
-      : local_(call.local.device, rows, codec, length, most_local_bytes(length)),
-        pack_{{codec}, rows, sort::bounds_of(layout::whole{length}).list, nullptr},
-        splitting_({codec}, length, call.comm.rank(), call.comm.ranks()),
-        merge_({codec}, length, call.comm.ranks()),
+  exchange_sort(const collective_call& call, const Table& rows, const Sorter& sorter, std::size_t length)
+      : local_(call.local.device, rows, sorter, length, most_local_bytes(length)),
+        pack_{{sorter.codec}, rows, sort::bounds_of(layout::whole{length}).list, nullptr},
+        splitting_({sorter.codec}, length, call.comm.rank(), call.comm.ranks()),
+        merge_({sorter.codec}, length, call.comm.ranks()),
         ranks_(static_cast<std::size_t>(call.comm.ranks())) {}
 
   void load(const device_info& device) {
@@ -146,7 +144,7 @@ class exchange_sort {
     }
   }
 
-  local_sort<Order, Table, Codec> local_;
+  local_sort<Table, Sorter> local_;
   pack_kernel<format> pack_;
   launcher<pack_kernel<format>> pack_launcher_;
   splitting<format> splitting_;
@@ -167,8 +165,7 @@ void sort_rows(const call_context& local, ncclComm_t handle, std::size_t length,
   communicator comm(handle, local.stream);
   if (comm.ranks() == 1) return sort::within(local, layout::whole{length}, rows.keys, rows.values, order);
   collective_call call(local, comm);
-  exchange_sort<Order, sort::table<Keys, Values>, decltype(radix::codec(order))> algorithm(
-      call, rows, radix::codec(order), length);
+  exchange_sort algorithm(call, rows, sort::sorter_for<sort::table<Keys, Values>>(order), length);
   call.run(algorithm);
 }
 
