@@ -28,6 +28,14 @@ void sorts(unsigned* keys, const unsigned* offsets, unsigned* values, std::size_
   pprim::segmented_argsort(pprim::par, pprim::offsets(thrust::counting_iterator<int>(0), n, n), keys, values);
 }
 
+struct by_low_byte {
+  __host__ __device__ bool operator()(unsigned a, unsigned b) const { return (a & 0xff) < (b & 0xff); }
+};
+
+void sort_by_comparator(unsigned* keys, const unsigned* offsets, std::size_t n) {
+  pprim::segmented_sort(pprim::par, pprim::offsets(offsets, n, n), keys, by_low_byte{});
+}
+
 void across_gpus(ncclComm_t comm, unsigned* keys, unsigned* values, std::size_t n) {
   pprim::distributed::sort_by_key(pprim::par, comm, keys, keys + n, values);
   pprim::distributed::inclusive_scan(pprim::par, comm, keys, keys + n, values);
