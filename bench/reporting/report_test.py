@@ -78,6 +78,12 @@ class ReportTest(unittest.TestCase):
         self.assertIn("pprim has 0.80 of the speed", readme)
         self.assertIn("Failed rows: 1.", readme)
 
+    def test_shows_rows_that_meet_their_targets_in_every_group(self) -> None:
+        series = ["fields/matrix", "values/wide", "jobs/buffer/mean", "arrays/buffer", "reduce/sum", "select/unique"]
+        page = self.page_for(run_of(*(timed(f"{name}/1000", 10) for name in series)))
+        for name in series:
+            self.assertIn(f"| `{name}", page)
+
     def test_the_readme_shows_a_skewed_sort(self) -> None:
         self.page_for(run_of(timed("sort/32/zipf/1000000", 16)))
         self.assertIn("skewed (Zipf) 32-bit keys | 16.0 µs | 1.25× | 2.50× |", self.readme.read_text(encoding="utf-8"))

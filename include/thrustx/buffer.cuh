@@ -35,14 +35,12 @@ inline namespace PPRIM_INTERFACE_NAMESPACE {
 /// An array whose life is in the order of a stream. Its items are neither constructed nor destroyed.
 ///
 /// - Its memory is valid for the work that is queued on its stream while it lives. Another stream must wait
-/// for
-///   that stream before it uses the array, and be waited for by it before the array is destroyed.
+///   for that stream before it uses the array, and be waited for by it before the array is destroyed.
 /// - The stream and the pool outlive it. On `cudaStreamPerThread`, it is destroyed by the thread that made
-/// it.
+///   it.
 /// - One that is made during a capture belongs to the graph, as with `cudaMallocAsync`. One that is made
-/// before
-///   a capture and destroyed in it goes back to the pool once the capture has ended, so the graph must not
-///   use it.
+///   before a capture and destroyed in it goes back to the pool once the capture has ended, so the graph must
+///   not use it.
 template <class T>
 class buffer {
   static_assert(alignof(T) <= detail::scratch_alignment, "a pool aligns to 256 bytes");

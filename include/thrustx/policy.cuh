@@ -10,12 +10,13 @@
 //   forms, unless a sum takes more than 896 bytes.
 // - They serve `sort`, `stable_sort`, `sort_by_key` and `stable_sort_by_key` wherever
 //   `pprim::is_radix_sortable_v<Key, Order>` holds: for `less` and `greater` on integers up to 128 bits,
-//   `bool`, `float`, `double`, `__half` and `__nv_bfloat16`.
+//   `bool`, `float`, `double`, `__half` and `__nv_bfloat16`, on tuples and pairs of those, and for a
+//   `pprim::by` that returns any of these.
 // - They serve every overload of the reductions (`reduce`, `reduce_into`, `transform_reduce`,
-// `inner_product`,
-//   `count`, `count_if`, and the three `_element` calls), of `copy_if`, of the `remove`, `partition` and
-//   `unique` families, and of `reduce_by_key`, unless a sum, an item, or a key with its value takes more than
-//   896 bytes. So too `lower_bound`, `upper_bound` and `binary_search` of many needles, of any size.
+//   `inner_product`, `count`, `count_if`, and the three `_element` calls), of `copy_if`, of the `remove`,
+//   `partition` and `unique` families, and of `reduce_by_key`, unless a sum, an item, or a key with its value
+//   takes more than 896 bytes. So too `lower_bound`, `upper_bound` and `binary_search` of many needles, of
+//   any size.
 // - Everything else runs Thrust's kernels and behaves as Thrust does, on the policy's stream and memory.
 // - Called from device code, an algorithm runs in the calling thread, as under `thrust::seq`.
 //

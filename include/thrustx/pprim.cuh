@@ -1,4 +1,4 @@
-// All of pprim: a Thrust execution policy with its own scans and sorts, on cached memory.
+// All of pprim: a Thrust execution policy with its own kernels, on cached memory.
 #pragma once
 
 #include <thrustx/buffer.cuh>

@@ -19,8 +19,8 @@ inline namespace PPRIM_VERSION_NAMESPACE {
 /// - It serves one stream, and one host thread, at a time. It must live until the work has ended; for a
 ///   captured graph, until the last replay has.
 /// - A call of pprim's that finds it too small changes no data, and throws a `std::bad_alloc` that says how
-/// many
-///   bytes it needs. `<thrustx/workspace_bytes.cuh>` gives that size beforehand.
+///   many bytes it needs. `<thrustx/workspace_bytes.cuh>` gives that size beforehand. Only a sort by several
+///   fields first tries a slower way that needs less.
 /// - Thrust's other algorithms take their temporaries from it too, but have no query.
 struct workspace {
   void* data = nullptr;

@@ -43,8 +43,7 @@ PPRIM_BEGIN_PUBLIC
 /// Whether pprim's own kernels sort `Key` by `Order`. They do for `less` and `greater` (Thrust's, libcu++'s
 /// or the standard library's) on numbers, and on tuples and pairs of numbers, nested too. And they do for
 /// `pprim::by` with a projection that returns one of those. The numbers are integers up to 128 bits, `bool`,
-/// `float`, `double`,
-/// `__half` and `__nv_bfloat16`.
+/// `float`, `double`, `__half` and `__nv_bfloat16`.
 template <class Key, class Order = ::cuda::std::less<>>
 inline constexpr bool is_radix_sortable_v = detail::sort::radix_order<Key, std::remove_cv_t<Order>>::applies;
 
