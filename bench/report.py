@@ -10,7 +10,7 @@ from reporting import markdown, pages, plots, results
 from reporting.results import ReportError, Run
 
 # Without these there would be nothing to plot.
-NEEDED_SERIES = ("scan/u32", "sort/32/uniform")
+NEEDED_SERIES = ("scan/u32", "sort/32/uniform", "jobs/buffer/mean")
 
 
 def rewritten(page: Path, generated: str) -> bytes:
@@ -29,6 +29,7 @@ def write_report(run: Run, root: Path) -> None:
     files = {
         page: rewritten(page, pages.performance(run)),
         readme: rewritten(readme, pages.headlines(run)),
+        images / "jobs.svg": plots.svg(plots.jobs(run)),
         images / "scan.svg": plots.svg(plots.scan(run)),
         images / "sort.svg": plots.svg(plots.sort(run)),
     }

@@ -33,8 +33,7 @@ SHAPES = {
 }
 
 HEADLINES = {
-    "scan/u32/100000": "Scan 100,000 32-bit items",
-    "scan/u32/1000000": "Scan 1 million",
+    "scan/u32/1000000": "Scan 1 million 32-bit items",
     "scan/u32/250000000": "Scan 250 million",
     "sort/32/uniform/60000": "Sort 60,000 pairs, uniform 32-bit keys",
     "sort/32/uniform/1000000": "Sort 1 million",
@@ -42,7 +41,16 @@ HEADLINES = {
     "sort/32/zipf/1000000": "Sort 1 million, skewed (Zipf) 32-bit keys",
     "sort/32/zipf/250000000": "Sort 250 million, skewed (Zipf) 32-bit keys",
     "sort/64/uniform/250000000": "Sort 250 million, uniform 64-bit keys",
+    "fields/matrix/1000000": "Sort 1 million by (row, column)",
     "many/streams/1024": "Sort and scan 1,024 small arrays on 16 streams",
+}
+
+
+# The ways to run a whole job, by what each asks of the user.
+JOB_WAYS = {
+    "everywhere": "The flag alone",
+    "vector": "`pprim::par` and `pprim::vector`",
+    "buffer": "`pprim::par_nosync` and `pprim::buffer`",
 }
 
 
@@ -119,6 +127,19 @@ def _memory(rows: Sequence[MemoryRow]) -> str:
     return table(["Row", "Measured", "The target allows"], lines)
 
 
+def _job_means(run: Run) -> str:
+    means = {way: run.by_size(f"jobs/{way}/mean") for way in JOB_WAYS}
+    sizes = _grid_sizes(means["buffer"])
+
+    def line(way: str, peer: str, peer_text: str) -> list[str]:
+        speedups = {row.size: f"{row.peers[peer] / row.time:.2f}×" for row in means[way]}
+        return [JOB_WAYS[way], peer_text, *(speedups.get(size, "") for size in sizes)]
+
+    lines = [line(way, "thrust_par", "Plain Thrust") for way in JOB_WAYS]
+    lines.append(line("buffer", "thrust_arena", "Thrust at its best"))
+    return table(["With", "Against", *(f"{short_count(size)} items" for size in sizes)], lines, text_columns=2)
+
+
 def _shortfalls(run: Run) -> list[str]:
     def cells(row: SpeedRow) -> list[str]:
         excess = "" if row.met else f"{row.time / row.allowed - 1:.1%}"
@@ -147,6 +168,13 @@ def performance(run: Run) -> str:
         "## Summary",
         f"- Card: {run.card}\n- Code: {run.code_path}\n- Copy: {run.copy_rate:,.0f} GB/s, read and written",
         _summary(run),
+        "## Whole jobs",
+        "![Speed-up of whole jobs against their size](images/jobs.svg)",
+        "The [five jobs](../bench/README.md#whole-jobs), by the number of items. `buffer` is held against Thrust with "
+        "all its arrays and temporaries in an arena, and the others against plain Thrust.",
+        _grid(run.under("jobs/")),
+        "The host's time for making and destroying a warm `pprim::buffer` of so many bytes:",
+        _listing(run.under("arrays/"), peer="`cudaMallocAsync`"),
         "## Scan",
         "![Speed-up of scans against their size](images/scan.svg)",
         "An exclusive sum of 32-bit integers, `scan/u32`:",
@@ -166,10 +194,12 @@ def performance(run: Run) -> str:
         ]
     parts += [
         "### Other sorts",
-        _grid([*other_sorts, *run.under("values/")]),
-        "## Sorts by several fields",
-        "The speed-up by the number of rows:",
+        _grid(other_sorts),
+        "### Sorts by several fields",
+        "The speed-up over Thrust's merge sort, by the number of rows:",
         _grid(run.under("fields/")),
+        "Numbers with wide values, over Thrust's radix sort:",
+        _grid(run.under("values/")),
         "## Reductions, selections and searches",
         "The speed-up by the number of items. A number in a name is a percentage kept, or a run's or segment's length.",
         *(_grid(run.under(group)) for group in ("reduce/", "select/", "search/")),
@@ -210,4 +240,13 @@ def headlines(run: Run) -> str:
         notes.append(f"Failed rows: {failures}.")
     headings = ["Warm call", "pprim", "Over the best of Thrust and CUB", "Over `thrust::cuda::par`"]
     lines = (cells(by_name[name]) for name in HEADLINES if name in by_name)
-    return "\n\n".join([f"On an {run.card.partition(',')[0]}, built with {build}:", table(headings, lines), *notes])
+    return "\n\n".join(
+        [
+            f"The geometric mean of five jobs, on an {run.card.partition(',')[0]}, built with {build}:",
+            _job_means(run),
+            "![Speed-up of whole jobs against their size](docs/images/jobs.svg)",
+            "Single calls:",
+            table(headings, lines),
+            *notes,
+        ]
+    )

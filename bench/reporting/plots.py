@@ -1,4 +1,4 @@
-"""Speed-up against size: over the fastest peer on the left, and over `thrust::cuda::par` on the right."""
+"""Plots of speed-up against size."""
 
 import io
 from collections import defaultdict
@@ -57,6 +57,27 @@ def _figure(title: str, unit: str, curves: Sequence[Curve]) -> Figure:
     left.set(title="Over the best of Thrust and CUB", xlabel=unit, ylabel="Speed-up", ylim=(0, None))
     right.set(title="Over thrust::cuda::par", xlabel=unit)
     figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=len(curves), frameon=False)
+    return figure
+
+
+def jobs(run: Run) -> Figure:
+    """One panel for each way, so that the slowest job shows beside the mean."""
+    titles = {
+        "everywhere": "The flag alone,\nover plain Thrust",
+        "vector": "pprim::par and pprim::vector,\nover plain Thrust",
+        "buffer": "par_nosync and pprim::buffer,\nover Thrust at its best",
+    }
+    figure = Figure(figsize=(9.5, 3.8), layout="constrained")
+    figure.suptitle(f"Five whole jobs on {run.card.partition(',')[0]}", fontweight="bold")
+    for axes, (way, title) in zip(figure.subplots(1, len(titles)), titles.items(), strict=True):
+        curves = [
+            Curve("Geometric mean", run.by_size(f"jobs/{way}/mean"), BLUE),
+            Curve("Job with the least gain", run.under(f"jobs/{way}/"), ORANGE, dashed=True),
+        ]
+        _panel(axes, curves, lambda row: row.speedup)
+        axes.set(title=title, xlabel="Items", ylim=(0, None))
+    figure.axes[0].set(ylabel="Speed-up")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

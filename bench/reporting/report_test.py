@@ -26,6 +26,7 @@ def timed(name: str, time: float, allowed: float = 15) -> dict[str, object]:
 def run_of(*rows: object, card: str = "Card A, sm_90") -> str:
     context = {"card": card, "code_path": "PTX 90, the path with bulk copies", "copy_gb_per_second": "3000.0"}
     needed = [timed("scan/u32/1000000", 10), timed("sort/32/uniform/60000", 5)]
+    needed.append(timed("jobs/buffer/mean/50000", 8) | {"thrust_arena_us": 16})
     return json.dumps({"context": context, "benchmarks": [*needed, *rows]}, indent=2)
 
 
@@ -54,7 +55,7 @@ class ReportTest(unittest.TestCase):
         self.assertTrue(page.startswith(f"Before\n{BEGIN}") and page.endswith(f"{END}\nAfter\n"))
         self.assertNotIn("Stale", page)
         self.assertIn("| 60,000 | 5.0 µs | 20.0 µs | 4.00 | 1.33× | 8.00 |", page)
-        self.assertIn("| Scan 1 million | 10.0 µs | 2.00× | 4.00× |", self.readme.read_text(encoding="utf-8"))
+        self.assertIn("| Scan 1 million 32-bit items | 10.0 µs | 2.00× | 4.00× |", self.readme.read_text(encoding="utf-8"))
 
     def test_reads_any_encoding_and_repeats_its_output(self) -> None:
         page, plot = self.page_for(run_of()), (self.root / "docs/images/sort.svg").read_bytes()
@@ -87,6 +88,13 @@ class ReportTest(unittest.TestCase):
     def test_the_readme_shows_a_skewed_sort(self) -> None:
         self.page_for(run_of(timed("sort/32/zipf/1000000", 16)))
         self.assertIn("skewed (Zipf) 32-bit keys | 16.0 µs | 1.25× | 2.50× |", self.readme.read_text(encoding="utf-8"))
+
+    def test_the_readme_holds_each_way_of_a_job_against_the_peer_that_it_names(self) -> None:
+        self.page_for(run_of(timed("jobs/everywhere/mean/50000", 16)))
+        readme = self.readme.read_text(encoding="utf-8")
+        self.assertIn("| The flag alone | Plain Thrust | 2.50× |", readme)
+        self.assertIn("`pprim::buffer` | Plain Thrust | 5.00× |", readme)
+        self.assertIn("`pprim::buffer` | Thrust at its best | 2.00× |", readme)
 
     def test_takes_the_median_of_repeats_but_keeps_a_failure(self) -> None:
         runs = [run_of(timed("fallback/unique/3000", time)) for time in (8, 14, 10)]
