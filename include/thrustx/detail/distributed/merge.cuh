@@ -6,6 +6,7 @@
 
 #include <thrustx/detail/call/scratch_plan.hpp>
 #include <thrustx/detail/distributed/records.cuh>
+#include <thrustx/detail/sort/block/merge_path.cuh>
 
 #include <utility>
 #include <vector>
@@ -23,10 +24,10 @@ struct run_pair {
   /// Where the left run stands when the output has reached `position`.
   template <class KeyAt>
   [[nodiscard]] PPRIM_DEVICE Index left_at(Index position, KeyAt key_at) const {
-    const Index lowest = position - min<Index>(position - begin, end - middle);
-    return distributed::partition_point(lowest, min(position, middle), [&](Index left) {
-      return key_at(middle + (position - left) - 1) < key_at(left);
-    });
+    return begin +
+           sort::merge_path(position - begin, middle - begin, end - middle, [&](Index right, Index left) {
+             return key_at(middle + right) < key_at(begin + left);
+           });
   }
 };
 
