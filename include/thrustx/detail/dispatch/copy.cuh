@@ -1,6 +1,7 @@
 // Both overloads of `copy_if`.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/selections.cuh>
 
 #include <thrust/copy.h>
@@ -17,7 +18,8 @@ Out copy_if_on_host(policy_base<Derived>& policy, In first, In last, Out out, Pr
     return dispatch::advanced(out, dispatch::select_on_host("copy_if", policy, first, last, {true, false},
                                                             out, select::no_output(), stencil..., predicate));
   } else {
-    return th::cuda_cub::copy_if(policy, first, last, stencil..., out, predicate);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::copy_if(policy, first, last, stencil..., out, predicate); });
   }
 }
 

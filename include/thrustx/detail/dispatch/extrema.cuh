@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/reduce/reduce.cuh>
@@ -34,7 +35,8 @@ In min_element_on_host(policy_base<Derived>& policy, In first, In last, Less les
     const auto found = dispatch::extrema_on_host<reduce::extremum::least>(policy, first, last, less);
     return dispatch::advanced(first, found.of[0]);
   } else {
-    return th::cuda_cub::min_element(policy, first, last, less);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::min_element(policy, first, last, less); });
   }
 }
 
@@ -45,7 +47,8 @@ In max_element_on_host(policy_base<Derived>& policy, In first, In last, Less les
     const auto found = dispatch::extrema_on_host<reduce::extremum::greatest>(policy, first, last, less);
     return dispatch::advanced(first, found.of[0]);
   } else {
-    return th::cuda_cub::max_element(policy, first, last, less);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::max_element(policy, first, last, less); });
   }
 }
 
@@ -57,7 +60,8 @@ th::pair<In, In> minmax_element_on_host(policy_base<Derived>& policy, In first, 
         policy, first, last, less);
     return {dispatch::advanced(first, found.of[0]), dispatch::advanced(first, found.of[1])};
   } else {
-    return th::cuda_cub::minmax_element(policy, first, last, less);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::minmax_element(policy, first, last, less); });
   }
 }
 

@@ -1,6 +1,7 @@
 // Both overloads of `inner_product`.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/host_results.cuh>
 
 #include <thrust/execution_policy.h>
@@ -20,7 +21,8 @@ Init inner_product_on_host(policy_base<Derived>& policy, Left first, Left last, 
     return dispatch::total_on_host(context_of(policy), dispatch::length(first, last),
                                    reduce::sum_of<sum>(products, reduce::unchanged(), op), init);
   } else {
-    return th::cuda_cub::inner_product(policy, first, last, right, init, op, product);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::inner_product(policy, first, last, right, init, op, product); });
   }
 }
 

@@ -1,6 +1,7 @@
 // Every overload of `partition`, `stable_partition` and their `_copy` forms. All are stable.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/selections.cuh>
 
 #include <thrust/execution_policy.h>
@@ -18,7 +19,8 @@ In partition_on_host([[maybe_unused]] const char* name, policy_base<Derived>& po
     return dispatch::advanced(
         first, dispatch::select_on_host(name, policy, first, last, {true, true}, first, rejected, test...));
   } else {
-    return th::cuda_cub::stable_partition(policy, first, last, test...);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::stable_partition(policy, first, last, test...); });
   }
 }
 
@@ -33,7 +35,9 @@ th::pair<Kept, Rejected> partition_copy_on_host([[maybe_unused]] const char* nam
     return {dispatch::advanced(kept, count),
             dispatch::advanced(rejected, dispatch::length(first, last) - count)};
   } else {
-    return th::cuda_cub::stable_partition_copy(policy, first, last, stencil..., kept, rejected, predicate);
+    return dispatch::fall_back<large_items>([&] {
+      return th::cuda_cub::stable_partition_copy(policy, first, last, stencil..., kept, rejected, predicate);
+    });
   }
 }
 

@@ -2,6 +2,7 @@
 // does.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/host_results.cuh>
 #include <thrustx/detail/select/select.cuh>
 
@@ -21,7 +22,8 @@ Init reduce_on_host(policy_base<Derived>& policy, In first, In last, Init init, 
                                    reduce::sum_of<sum>(detail::unwrap_input(first), reduce::unchanged(), op),
                                    init);
   } else {
-    return th::cuda_cub::reduce(policy, first, last, init, op);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::reduce(policy, first, last, init, op); });
   }
 }
 
@@ -30,7 +32,8 @@ void reduce_into_on_host(policy_base<Derived>& policy, In first, In last, Out ou
   using sum = result_t<Op, Init, value_of<In>>;
 #if THRUST_VERSION >= 300100
   if constexpr (!reduce::fits_v<sum>) {
-    th::cuda_cub::reduce_into(policy, first, last, out, init, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::reduce_into(policy, first, last, out, init, op); });
   } else
 #endif
   {
@@ -55,7 +58,8 @@ th::pair<KeysOut, Out> reduce_by_key_on_host(policy_base<Derived>& policy, Keys 
     });
     return {dispatch::advanced(keys_out, runs), dispatch::advanced(out, runs)};
   } else {
-    return th::cuda_cub::reduce_by_key(policy, first, last, in, keys_out, out, equal, op);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::reduce_by_key(policy, first, last, in, keys_out, out, equal, op); });
   }
 }
 

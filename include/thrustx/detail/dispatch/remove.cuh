@@ -1,6 +1,7 @@
 // Every overload of `remove`, `remove_if`, `remove_copy` and `remove_copy_if`.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/selections.cuh>
 
 #include <thrust/execution_policy.h>
@@ -16,7 +17,8 @@ In remove_if_on_host([[maybe_unused]] const char* name, policy_base<Derived>& po
     return dispatch::advanced(first, dispatch::select_on_host(name, policy, first, last, {false, true}, first,
                                                               select::no_output(), test...));
   } else {
-    return th::cuda_cub::remove_if(policy, first, last, test...);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::remove_if(policy, first, last, test...); });
   }
 }
 
@@ -28,7 +30,8 @@ Out remove_copy_if_on_host([[maybe_unused]] const char* name, policy_base<Derive
     return dispatch::advanced(out, dispatch::select_on_host(name, policy, first, last, {false, false}, out,
                                                             select::no_output(), stencil..., predicate));
   } else {
-    return th::cuda_cub::remove_copy_if(policy, first, last, stencil..., out, predicate);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::remove_copy_if(policy, first, last, stencil..., out, predicate); });
   }
 }
 

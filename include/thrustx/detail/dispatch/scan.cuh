@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/scan/scan.cuh>
@@ -24,7 +25,8 @@ void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
     const nvtx_range range(name);
     scan::whole(context_of(policy), dispatch::length(first, last), first, out, op, scan::without_init<sum>());
   } else {
-    th::cuda_cub::inclusive_scan(policy, first, last, out, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::inclusive_scan(policy, first, last, out, op); });
   }
 }
 
@@ -37,7 +39,8 @@ void inclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
     scan::whole(context_of(policy), dispatch::length(first, last), first, out, op,
                 scan::inclusive_from<sum>(init));
   } else {
-    th::cuda_cub::inclusive_scan(policy, first, last, out, init, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::inclusive_scan(policy, first, last, out, init, op); });
   }
 }
 
@@ -49,7 +52,8 @@ void exclusive_scan_on_host([[maybe_unused]] const char* name, policy_base<Deriv
     scan::whole(context_of(policy), dispatch::length(first, last), first, out, op,
                 scan::exclusive_from(init));
   } else {
-    th::cuda_cub::exclusive_scan(policy, first, last, out, init, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::exclusive_scan(policy, first, last, out, init, op); });
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/scan/scan.cuh>
@@ -23,7 +24,8 @@ void inclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Key
     scan::by_key(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
                  scan::without_init<sum>());
   } else {
-    th::cuda_cub::inclusive_scan_by_key(policy, first, last, in, out, equal, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::inclusive_scan_by_key(policy, first, last, in, out, equal, op); });
   }
 }
 
@@ -35,7 +37,8 @@ void exclusive_scan_by_key_on_host(policy_base<Derived>& policy, Keys first, Key
     scan::by_key(context_of(policy), dispatch::length(first, last), first, equal, in, out, op,
                  scan::exclusive_from(init));
   } else {
-    th::cuda_cub::exclusive_scan_by_key(policy, first, last, in, out, init, equal, op);
+    dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::exclusive_scan_by_key(policy, first, last, in, out, init, equal, op); });
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/sort/sort.cuh>
@@ -22,9 +23,10 @@ void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& polic
     const nvtx_range range(name);
     sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values, order);
   } else if constexpr (std::is_same_v<Values, sort::no_values>) {
-    th::cuda_cub::stable_sort(policy, first, last, order);
+    dispatch::fall_back<opaque_order>([&] { return th::cuda_cub::stable_sort(policy, first, last, order); });
   } else {
-    th::cuda_cub::stable_sort_by_key(policy, first, last, values, order);
+    dispatch::fall_back<opaque_order>(
+        [&] { return th::cuda_cub::stable_sort_by_key(policy, first, last, values, order); });
   }
 }
 

@@ -1,6 +1,7 @@
 // Thrust's `transform_reduce`.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/host_results.cuh>
 
 #include <thrust/execution_policy.h>
@@ -18,7 +19,8 @@ Init transform_reduce_on_host(policy_base<Derived>& policy, In first, In last, T
     return dispatch::total_on_host(context_of(policy), dispatch::length(first, last),
                                    reduce::sum_of<sum>(detail::unwrap_input(first), transform, op), init);
   } else {
-    return th::cuda_cub::transform_reduce(policy, first, last, transform, init, op);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::transform_reduce(policy, first, last, transform, init, op); });
   }
 }
 

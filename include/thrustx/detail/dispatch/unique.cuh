@@ -1,6 +1,7 @@
 // Every overload of `unique`, `unique_by_key`, their `_copy` forms, and `unique_count`.
 #pragma once
 
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/host_results.cuh>
 #include <thrustx/detail/select/select.cuh>
 
@@ -22,7 +23,8 @@ Out unique_on_host([[maybe_unused]] const char* name, [[maybe_unused]] bool in_p
     });
     return dispatch::advanced(out, runs);
   } else {
-    return th::cuda_cub::unique_copy(policy, first, last, out, equal);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::unique_copy(policy, first, last, out, equal); });
   }
 }
 
@@ -40,7 +42,8 @@ th::pair<KeysOut, Out> unique_by_key_on_host([[maybe_unused]] const char* name,
     });
     return {dispatch::advanced(keys_out, runs), dispatch::advanced(out, runs)};
   } else {
-    return th::cuda_cub::unique_by_key_copy(policy, first, last, in, keys_out, out, equal);
+    return dispatch::fall_back<large_items>(
+        [&] { return th::cuda_cub::unique_by_key_copy(policy, first, last, in, keys_out, out, equal); });
   }
 }
 
