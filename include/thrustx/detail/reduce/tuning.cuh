@@ -1,4 +1,4 @@
-// The shapes of the reduction's blocks and loads. The choices of speed were made for an H100.
+// The shapes of the reduction's blocks and loads. The choices of speed were measured on an H200.
 #pragma once
 
 #include <thrustx/detail/gpu/warp.cuh>

@@ -53,7 +53,7 @@ struct chained_scan_kernel {
   tile_status<carry> status;
   u32* counters;  // null if the call has one block and at most one tile
 
-  static tiling shape_on(const device_info& device) {
+  static tiling shape_on(const device_info& device, std::size_t most_items) {
     constexpr std::size_t overhead =
         stages_at + tuning::reserved_shared_bytes +
         stages * (round_up(tiling::stage_padding, tiling::stage_alignment) + tiling::stage_alignment);
@@ -66,8 +66,9 @@ struct chained_scan_kernel {
         carry::counts ? shared_out : min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
     const std::size_t fewest =
         (divide_up(tuning::fewest_items_per_tile, threads) | 1) * threads * staged::bytes;
-    return {min(max(wanted, fewest), stage_within(shared_beside_neighbour(device))), Job::most_per_thread,
-            device.multiprocessors};
+    const std::size_t most =
+        most_items <= small_call_items ? shared_beside_neighbour(device) : device.shared_per_block;
+    return {min(max(wanted, fewest), stage_within(most)), Job::most_per_thread, device.multiprocessors};
   }
 
   static constexpr int short_tile = threads * thread_tile::size;

@@ -28,7 +28,7 @@ struct tile_plan {
   u32* counters = nullptr;
 
   tile_plan(const device_info& device, std::size_t most_items)
-      : shape(kernel::shape_on(device)), most_short_items(kernel::most_short_items_on(device)) {
+      : shape(kernel::shape_on(device, most_items)), most_short_items(kernel::most_short_items_on(device)) {
     const std::size_t longest_short = min(most_items, most_short_items);
     most_short_tiles = kernel::is_short(longest_short, most_short_items, shape)
                            ? divide_up(longest_short, kernel::short_tile)
@@ -43,10 +43,12 @@ struct tile_plan {
   }
 };
 
-/// The workspace that serves each of these jobs.
+/// The workspace that serves each of these jobs. A small call may have smaller tiles than a larger one.
 template <class... Jobs>
 std::size_t workspace_bytes_for(const device_info& device, std::size_t most_items) {
-  return std::max({detail::workspace_bytes_of(tile_plan<Jobs>(device, most_items))...});
+  return std::max({detail::workspace_bytes_of(tile_plan<Jobs>(device, most_items))...,
+                   detail::workspace_bytes_of(
+                       tile_plan<Jobs>(device, min<std::size_t>(most_items, small_call_items)))...});
 }
 
 /// A job as an algorithm for `run_call`. Without items, it launches only if there is a count to report.

@@ -27,7 +27,7 @@ PPRIM_DEVICE int list_items(const scan::warp_tile& mine, u32 bits) {
   return detail::shuffle(through, warp_size - 1);
 }
 
-/// Writes `item(rank)` to `out[first + rank]`, for the ranks from `begin` to `end`.
+/// Writes `item(rank)` to `out[first + rank]`, for the ranks from `begin`, which is 0 or 1, to `end`.
 template <class Out, class Item>
 PPRIM_DEVICE void write_ranks(Out& out, u64 first, int begin, int end, Item item) {
   const auto write = [&](int rank) {
@@ -39,9 +39,9 @@ PPRIM_DEVICE void write_ranks(Out& out, u64 first, int begin, int end, Item item
   };
   // The first store leaves out some lanes, so that all further ones start on a line of an aligned output.
   int rank = lane_index() - static_cast<int>(first % warp_size);
-  if (rank < begin) rank += warp_size;
+  if (rank >= begin && rank < end) write(rank);
   PPRIM_UNROLL(sizeof(item(0)) <= scan::tuning::largest_register_item_bytes ? 4 : 1)
-  for (; rank < end; rank += warp_size) write(rank);
+  for (rank += warp_size; rank < end; rank += warp_size) write(rank);
 }
 
 }  // namespace select
