@@ -76,7 +76,7 @@ class result_slot {
   /// After a failure the kernel may still run. Then the slot serves no other call, unless a wait succeeds
   /// now.
   ~result_slot() {
-    if (is_read_ || succeeded(wait_for(stream_))) slots_.give_back(memory_);
+    if (is_read_ || succeeded(detail::wait_for(stream_))) slots_.give_back(memory_);
   }
 
   result_slot(const result_slot&) = delete;

@@ -65,8 +65,8 @@ th::pair<KeysOut, Out> reduce_by_key_on_host(policy_base<Derived>& policy, Keys 
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Init = value_of<In>, class Op = ::cuda::std::plus<Init>>
-PPRIM_HOST_DEVICE Init reduce(policy_base<Derived>& policy, In first, In last, Init init = Init(0),
-                              Op op = {}) {
+PPRIM_HOST_DEVICE Init reduce(policy_base<Derived>& policy, In first, In last,
+                              Init init = static_cast<Init>(0), Op op = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::reduce_on_host(policy, first, last, init, op)),
                               (th::reduce(th::seq, first, last, init, op)));
 }
@@ -75,7 +75,7 @@ PPRIM_HOST_DEVICE Init reduce(policy_base<Derived>& policy, In first, In last, I
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class In, class Out, class Init = value_of<In>, class Op = ::cuda::std::plus<Init>>
 PPRIM_HOST_DEVICE void reduce_into(policy_base<Derived>& policy, In first, In last, Out out,
-                                   Init init = Init(0), Op op = {}) {
+                                   Init init = static_cast<Init>(0), Op op = {}) {
   PPRIM_HOST_OR_DEVICE((dispatch::reduce_into_on_host(policy, first, last, out, init, op)),
                        (*out = th::reduce(th::seq, first, last, init, op)));
 }

@@ -150,7 +150,7 @@ struct block_plan {
         divide_up(work, max(items_per_block, tuning::fewest_items_per_block(sizeof(Carry::sum))));
     const std::size_t most =
         min(wanted < tuning::many_batches * in_one_round ? in_one_round : tuning::most_blocks,
-            static_cast<std::size_t>(device.multiprocessors * tuning::blocks_per_multiprocessor));
+            static_cast<std::size_t>(device.multiprocessors) * tuning::blocks_per_multiprocessor);
     blocks = clamp<std::size_t>(wanted, 1, most);
   }
 

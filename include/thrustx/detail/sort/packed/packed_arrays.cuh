@@ -100,6 +100,7 @@ struct packed_arrays {
         chosen.rounds = divide_up(bits - chosen.narrow_bits, 128);
       }
       chosen.key.lead_by_value(all, chosen.rounds > 0 ? 128 : 8 * narrow_types::key_bytes);
+      // NOLINTNEXTLINE(misc-redundant-expression): the payload may be a u32
       const bool fits = chosen.rounds == 0 ? cargo::template fits<payload> : cargo::template fits<u32>;
       chosen.moves_indices =
           !fits || !chosen.is_one_word() || (may_lose_bits && (all.flags & ranges::loses_bits) != 0);
