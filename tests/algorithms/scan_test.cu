@@ -130,14 +130,14 @@ struct reading {
   reading() = default;
   __host__ __device__ reading(u32 from)
       : value(static_cast<float>(from)) {}  // NOLINT(*-explicit-*): the case
-  __host__ __device__ reading& operator=(float from) { return value = from, *this; }
-  __host__ __device__ reading& operator=(double from) { return *this = static_cast<float>(from); }
+  reading& operator=(float) = delete;
+  reading& operator=(double) = delete;
 };
 
 TEST_P(scan, converts_to_an_output_that_cannot_be_assigned_the_sum) {
   const device_array<u32> in(std::vector<u32>{1, 2, 3});
   const device_array<reading> out(3);
-  thrust::inclusive_scan(pprim::par, in.begin(), in.end(), out.begin());
+  thrust::inclusive_scan(pprim::par, in.begin(), in.end(), thrust::device_pointer_cast(out.begin()));
   EXPECT_TRUE(holds(out, {1U, 3U, 6U}));
 }
 
