@@ -22,12 +22,12 @@ void call_everything(pprim::policy policy, const solver& data) {
   const auto segments = pprim::offsets(numbers, 1, data.size);
 
   thrust::inclusive_scan(data.policy, items, end, items, join{});
-  thrust::exclusive_scan_by_key(policy, numbers, numbers + data.size, items, items, 0.0, thrust::equal_to<>{},
-                                join{});
+  thrust::exclusive_scan_by_key(policy, numbers, numbers + data.size, items, items, 0.0,
+                                cuda::std::equal_to<>{}, join{});
   pprim::segmented_inclusive_scan(policy, pprim::rows(1, data.size, data.size), items, items, join{});
   pprim::segmented_reduce(policy, segments, items, items, 0.0, join{});
   pprim::compact(policy, data.size, items, numbers, items, numbers);
-  thrust::reduce_by_key(policy, numbers, numbers + data.size, items, numbers, items, thrust::equal_to<>{},
+  thrust::reduce_by_key(policy, numbers, numbers + data.size, items, numbers, items, cuda::std::equal_to<>{},
                         join{});
   thrust::lower_bound(policy, items, thrust::min_element(policy, items, end), items, end, numbers);
 

@@ -9,6 +9,7 @@
 #include <thrust/iterator/detail/normal_iterator.h>
 #include <thrust/iterator/reverse_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/tuple.h>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
