@@ -211,6 +211,17 @@ TEST_P(segmented_scan, reduces_segments_by_lanes_warps_and_blocks) {
   expect_ran<branch::warp_for_segment, branch::segment_across_blocks>();
 }
 
+TEST_P(segmented_scan, shares_out_the_items_of_a_short_list_with_gaps) {
+  using branch = pprim::detail::reduce::branch;
+  constexpr std::size_t most = pprim::detail::reduce::tuning::most_counted_segments;
+  for (const std::size_t count : {std::size_t{3}, std::size_t{257}, most, most + 1}) {
+    const std::size_t length = (many_items / count) + 1;
+    forget_what_ran();
+    check_reduction(pprim::rows(count, length, 3 * length), in_rows(count, length, 3 * length));
+    count <= most ? expect_ran<branch::shares_by_items>() : expect_not_ran<branch::shares_by_items>();
+  }
+}
+
 TEST_P(segmented_scan, assigns_only_to_objects) {
   const std::vector<u16> flags = flags_every(700, many_items);
   const segmentation cut = flagged(flags, many_items);

@@ -7,6 +7,7 @@ PPRIM_BEGIN_DETAIL
 namespace reduce {
 
 enum class branch {
+  shares_by_items,
   lanes_for_segment,
   warp_for_segment,
   segment_across_blocks,

@@ -8,6 +8,7 @@
 #include <thrustx/detail/call/driver.hpp>
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/launcher.cuh>
+#include <thrustx/detail/reduce/even_share.cuh>
 #include <thrustx/detail/reduce/listed_reduce.cuh>
 #include <thrustx/detail/scan/initial_value.cuh>
 #include <thrustx/detail/scan/look_back.cuh>
@@ -32,8 +33,10 @@ struct reduce_kernel {
   static constexpr int min_blocks = tuning::min_blocks(sizeof(sum));
   static constexpr int warps = threads / warp_size;
   using look_back = scan::look_back<carry, warps>;
+  using share = even_share<List, warp_reduce<Reducer>::batch>;
 
   struct temp_storage {
+    typename share::temp_storage shares;
     carry open[warps];  // the segment that goes on past each warp's span
     carry groups[look_back::groups_per_round];
     // The segment that began before the span, and ends in it.
@@ -49,24 +52,17 @@ struct reduce_kernel {
   u32* next_ticket;  // null for a lone block
 
   PPRIM_DEVICE void operator()() {
-    // Share out the items, in whole batches.
-    const std::size_t begin = list.at(0).begin;
-    const std::size_t end = max(begin, list.at(list.segments() - 1).end);
-    constexpr std::size_t batch = warp_reduce<Reducer>::batch;
-    const std::size_t share = divide_up(divide_up(end - begin, batch), hw::grid_blocks() * warps) * batch;
+    const share shares(list, shared().shares);
     const u32 ticket = draw_ticket();
-    const std::size_t block_begin = begin + share * warps * ticket;
-    const layout::range span{min(block_begin + share * warp_index(), end),
-                             min(block_begin + share * (warp_index() + 1), end)};
-
-    if (block_begin >= end) return write_empty_segments();
+    if (!shares.has_work(ticket)) return write_empty_segments();
+    const layout::range span = shares.span(ticket);
 
     // Sum the span, and write the segments that lie within it.
     if constexpr (is_one_segment_v<List>) {
       const carry total = warp_reduce<Reducer>(reducer).of_range(span, warp_size);
       if (lane_index() == 0) {
         detail::construct(shared().open + warp_index(), total);
-        detail::construct(shared().ending + warp_index(), span.end == end ? total : carry());
+        detail::construct(shared().ending + warp_index(), span.end == shares.end() ? total : carry());
         shared().ending_segment[warp_index()] = 0;
       }
     } else {
@@ -75,7 +71,7 @@ struct reduce_kernel {
     hw::sync_block();
 
     // Post what goes on, and complete what began before.
-    if (warp_index() == 0 && block_begin + share * warps < end) {
+    if (warp_index() == 0 && shares.has_work(ticket + 1)) {
       const carry total = scan::join_all<warps>(reducer.op, carry(), shared().open, warps);
       if (lane_index() == 0) status.post(ticket, total);
     }

@@ -30,6 +30,10 @@ inline constexpr int blocks_per_multiprocessor = 4;
 inline constexpr std::size_t most_blocks = 512;
 inline constexpr std::size_t many_batches = 16;
 
+/// Every block reads a list of up to this many segments, four to a thread, to share out its items evenly. A
+/// longer list has a segment for every fourth of the 4,096 warps, or more.
+inline constexpr std::size_t most_counted_segments = std::size_t{4} * threads;
+
 /// A block takes this many items before a second one pays for the ticket and the look-back. It is no less
 /// than a tile of a scan by key, so that a reduction needs no more scratch than that.
 constexpr std::size_t fewest_items_per_block(std::size_t sum_bytes) {
