@@ -12,7 +12,8 @@
 // If a rank lacks memory, all ranks throw `std::bad_alloc` before any data has changed, and `comm` stays
 // usable. An error of CUDA or NCCL, an asynchronous one too, throws `thrust::system_error`. The data is then
 // unspecified, and other ranks may still wait: end that with `ncclCommAbort`. After an error of NCCL, memory
-// from the policy's allocator is not given back, as NCCL may still use it.
+// from the policy's allocator is not given back, as NCCL may still use it. The 64 KiB of pinned host memory
+// that a context's first call takes count as CUDA's: without them, only that rank throws.
 #pragma once
 
 #ifndef PPRIM_NO_SYSTEM_HEADER

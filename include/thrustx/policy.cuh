@@ -16,7 +16,7 @@
 //   `inner_product`, `count`, `count_if`, and the three `_element` calls), of `copy_if`, of the `remove`,
 //   `partition` and `unique` families, and of `reduce_by_key`, unless a sum, an item, or a key with its value
 //   takes more than 896 bytes. So too `lower_bound`, `upper_bound` and `binary_search` of many needles, of
-//   any size.
+//   any size, that can be copied.
 // - Everything else runs Thrust's kernels and behaves as Thrust does, on the policy's stream and memory.
 // - Called from device code, an algorithm runs in the calling thread, as under `thrust::seq`.
 //

@@ -7,12 +7,14 @@
 #include <cstdint>
 #include <list>
 #include <new>
+#include <stdexcept>
 
 struct limited_allocator {
   using value_type = char;
 
   char* allocate(std::ptrdiff_t wanted) {
     const auto bytes = static_cast<std::size_t>(wanted);
+    if (bytes > limit && has_own_exception) throw std::length_error("over the limit");
     if (bytes > limit) throw std::bad_alloc();
     largest = std::max(largest, bytes);
     return blocks.emplace_back(bytes).begin();
@@ -20,6 +22,7 @@ struct limited_allocator {
   static void deallocate(char* /*data*/, std::size_t /*bytes*/) {}
 
   std::size_t limit = SIZE_MAX;
+  bool has_own_exception = false;
   std::size_t largest = 0;
   std::list<support::device_array<char>> blocks{};
 };

@@ -64,6 +64,8 @@ TEST_P(reduction, adds_in_the_type_of_the_operators_result) {
   const device_array<float> halves(std::vector<float>{0.5F, 0.75F, 1.0F});
   EXPECT_EQ(thrust::reduce(pprim::par, halves.begin(), halves.end(), 1, thrust::plus<>{}), 3)
       << "rounded once, at the end";
+  EXPECT_EQ(thrust::reduce(pprim::par, halves.begin(), halves.begin(), 0.1, thrust::plus<float>{}), 0.1)
+      << "without items, nothing is added";
 }
 
 TEST_P(reduction, returns_a_large_struct) {

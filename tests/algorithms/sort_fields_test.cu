@@ -164,6 +164,7 @@ TEST_P(sort_fields, succeeds_within_the_scratch_of_a_merge_sort) {
 TEST_P(sort_fields, keeps_ties_in_their_order_when_it_merges_parts) {
   const std::size_t n = sized(20'011, 200'003);
   limited_allocator memory{thrust_scratch_bytes(n, 2 * sizeof(int), sizeof(u32))};
+  memory.has_own_exception = true;
   check_zip(pprim::par(memory), columns<int, int>{{random_below<int>(n, 3, 1), random_below<int>(n, 5, 2)}},
             false);
   expect_ran<sort_branch::merge_pass>();

@@ -20,6 +20,26 @@
 #define CALLS first_calls
 #endif
 
+#if THRUST_VERSION < 300000
+// Thrust's functors are then its own templates, and a call's default must find a program's specialization.
+struct without_operators {
+  int number;
+};
+
+THRUST_NAMESPACE_BEGIN
+template <>
+struct less<without_operators> {
+  __host__ __device__ bool operator()(without_operators a, without_operators b) const {
+    return a.number < b.number;
+  }
+};
+THRUST_NAMESPACE_END
+
+inline without_operators* least_of_two(without_operators* items) {
+  return THRUST_NS_QUALIFIER::min_element(pprim::par, items, items + 2);
+}
+#endif
+
 namespace {
 
 namespace maybe_wrapped = THRUST_NS_QUALIFIER;

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
+#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/search/search.cuh>
 
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
+#include <thrust/system/detail/generic/binary_search.h>
 
 PPRIM_BEGIN_DETAIL
 namespace dispatch {
@@ -15,15 +17,28 @@ namespace dispatch {
 template <search::answer Answer, class Derived, class In, class Needles, class Out, class Less>
 Out search_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, In first, In last,
                    Needles needles, Needles needles_end, Out out, Less less) {
-  using algorithm =
-      search::searches<Answer, decltype(detail::unwrap_input(first)), decltype(detail::unwrap_input(needles)),
-                       decltype(detail::unwrap(out)), Less>;
-  const nvtx_range range(name);
-  const std::size_t count = dispatch::length(needles, needles_end);
-  detail::run_call(context_of(policy),
-                   algorithm(detail::unwrap_input(first), dispatch::length(first, last),
-                             detail::unwrap_input(needles), count, detail::unwrap(out), less));
-  return dispatch::advanced(out, count);
+  if constexpr (std::is_copy_constructible_v<value_of<Needles>>) {
+    using algorithm =
+        search::searches<Answer, decltype(detail::unwrap_input(first)),
+                         decltype(detail::unwrap_input(needles)), decltype(detail::unwrap(out)), Less>;
+    const nvtx_range range(name);
+    const std::size_t count = dispatch::length(needles, needles_end);
+    detail::run_call(context_of(policy),
+                     algorithm(detail::unwrap_input(first), dispatch::length(first, last),
+                               detail::unwrap_input(needles), count, detail::unwrap(out), less));
+    return dispatch::advanced(out, count);
+  } else {
+    return dispatch::fall_back<uncopyable_needles>([&] {
+      namespace generic = th::system::detail::generic;
+      if constexpr (Answer == search::answer::lower_bound) {
+        return generic::lower_bound(policy, first, last, needles, needles_end, out, less);
+      } else if constexpr (Answer == search::answer::upper_bound) {
+        return generic::upper_bound(policy, first, last, needles, needles_end, out, less);
+      } else {
+        return generic::binary_search(policy, first, last, needles, needles_end, out, less);
+      }
+    });
+  }
 }
 
 PPRIM_CALLS_HOST_CODE

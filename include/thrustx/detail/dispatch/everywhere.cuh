@@ -1,5 +1,6 @@
 // The algorithms that pass from Thrust's policies to pprim's: all that have kernels of ours, or take
-// temporaries.
+// temporaries. Those that only call another, as `any_of` calls `find_if`, are left out, so that they still
+// reach a library's overload of that one.
 #pragma once
 
 #include <thrustx/detail/dispatch/adoption.cuh>
@@ -61,10 +62,6 @@ PPRIM_ADOPT(find_if)
 PPRIM_ADOPT(find_if_not)
 PPRIM_ADOPT(mismatch)
 PPRIM_ADOPT(equal)
-PPRIM_ADOPT(all_of)
-PPRIM_ADOPT(any_of)
-PPRIM_ADOPT(none_of)
-PPRIM_ADOPT(is_sorted)
 PPRIM_ADOPT(is_sorted_until)
 PPRIM_ADOPT(is_partitioned)
 PPRIM_ADOPT(partition_point)

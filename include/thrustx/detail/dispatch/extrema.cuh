@@ -66,21 +66,21 @@ th::pair<In, In> minmax_element_on_host(policy_base<Derived>& policy, In first, 
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Less = ::cuda::std::less<value_of<In>>>
+template <class Derived, class In, class Less = functors::less<value_of<In>>>
 PPRIM_HOST_DEVICE In min_element(policy_base<Derived>& policy, In first, In last, Less less = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::min_element_on_host(policy, first, last, less)),
                               (th::min_element(th::seq, first, last, less)));
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Less = ::cuda::std::less<value_of<In>>>
+template <class Derived, class In, class Less = functors::less<value_of<In>>>
 PPRIM_HOST_DEVICE In max_element(policy_base<Derived>& policy, In first, In last, Less less = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::max_element_on_host(policy, first, last, less)),
                               (th::max_element(th::seq, first, last, less)));
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Less = ::cuda::std::less<value_of<In>>>
+template <class Derived, class In, class Less = functors::less<value_of<In>>>
 PPRIM_HOST_DEVICE th::pair<In, In> minmax_element(policy_base<Derived>& policy, In first, In last,
                                                   Less less = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::minmax_element_on_host(policy, first, last, less)),

@@ -19,6 +19,11 @@ struct opaque_order {
                "of them; pprim::by(projection) makes it a radix sort")]]
   static void warn() {}
 };
+
+struct uncopyable_needles {
+  [[deprecated("pprim: Thrust's search runs here, since the needles cannot be copied")]]
+  static void warn() {}
+};
 // clang-format on
 
 #ifdef PPRIM_WARN_FALLBACK

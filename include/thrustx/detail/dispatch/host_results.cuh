@@ -15,10 +15,11 @@ namespace dispatch {
 template <class Reducer, class Init>
 Init total_on_host(const call_context& call, std::size_t n, const Reducer& reducer, Init init) {
   const auto seed = scan::inclusive_from<typename Reducer::sum_type>(init);
-  detail::run_call_into(init, call, [&](Init* slot) {
+  Init total = init;
+  detail::run_call_into(total, call, [&](Init* slot) {
     return reduce::totals(call.device, layout::whole{n}, reducer, raw_output<Init>{slot}, seed);
   });
-  return init;
+  return n == 0 ? init : total;  // the sum's type may not hold the init
 }
 
 /// How many of `n` items become 1 by `transform`, and not 0.

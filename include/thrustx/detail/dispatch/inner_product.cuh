@@ -27,8 +27,8 @@ Init inner_product_on_host(policy_base<Derived>& policy, Left first, Left last, 
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Left, class Right, class Init, class Op = ::cuda::std::plus<Init>,
-          class Product = ::cuda::std::multiplies<Init>>
+template <class Derived, class Left, class Right, class Init, class Op = functors::plus<Init>,
+          class Product = functors::multiplies<Init>>
 PPRIM_HOST_DEVICE Init inner_product(policy_base<Derived>& policy, Left first, Left last, Right right,
                                      Init init, Op op = {}, Product product = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE(

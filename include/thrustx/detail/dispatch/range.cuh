@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/dispatch/host_or_device.cuh>
+#include <thrustx/detail/gpu/functors.cuh>
 #include <thrustx/detail/gpu/iterators.cuh>
 
 #include <cuda/std/functional>
@@ -35,8 +36,10 @@ template <class Value>
 struct equals {
   Value value;
 
+  // The item stays mutable, for a member `==` that is not const.
+  PPRIM_CALLS_HOST_CODE
   template <class Item>
-  PPRIM_DEVICE bool operator()(const Item& item) const {
+  PPRIM_HOST_DEVICE bool operator()(Item&& item) const {
     return ::cuda::std::equal_to<>()(item, value);
   }
 };

@@ -64,7 +64,7 @@ th::pair<KeysOut, Out> reduce_by_key_on_host(policy_base<Derived>& policy, Keys 
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Init = value_of<In>, class Op = ::cuda::std::plus<Init>>
+template <class Derived, class In, class Init = value_of<In>, class Op = functors::plus<Init>>
 PPRIM_HOST_DEVICE Init reduce(policy_base<Derived>& policy, In first, In last,
                               Init init = static_cast<Init>(0), Op op = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::reduce_on_host(policy, first, last, init, op)),
@@ -73,7 +73,7 @@ PPRIM_HOST_DEVICE Init reduce(policy_base<Derived>& policy, In first, In last,
 
 // Thrust calls this from CCCL 3.1 on.
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class In, class Out, class Init = value_of<In>, class Op = ::cuda::std::plus<Init>>
+template <class Derived, class In, class Out, class Init = value_of<In>, class Op = functors::plus<Init>>
 PPRIM_HOST_DEVICE void reduce_into(policy_base<Derived>& policy, In first, In last, Out out,
                                    Init init = static_cast<Init>(0), Op op = {}) {
   PPRIM_HOST_OR_DEVICE((dispatch::reduce_into_on_host(policy, first, last, out, init, op)),
@@ -92,7 +92,7 @@ PPRIM_HOST_DEVICE th::pair<KeysOut, Out> reduce_by_key(policy_base<Derived>& pol
 // Thrust's generic layer picks the default operator, from the output's type, and calls the overload above.
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class In, class KeysOut, class Out,
-          class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+          class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE th::pair<KeysOut, Out> reduce_by_key(policy_base<Derived>& policy, Keys first, Keys last,
                                                        In in, KeysOut keys_out, Out out, Equal equal = {}) {
   return th::system::detail::generic::reduce_by_key(policy, first, last, in, keys_out, out, equal);

@@ -40,7 +40,7 @@ template <class Derived, class In, class Value>
 PPRIM_HOST_DEVICE In remove(policy_base<Derived>& policy, In first, In last, const Value& value) {
   PPRIM_RETURN_HOST_OR_DEVICE(
       (dispatch::remove_if_on_host("remove", policy, first, last, equals<Value>{value})),
-      (th::remove(th::seq, first, last, value)));
+      (th::remove_if(th::seq, first, last, equals<Value>{value})));
 }
 
 // `test` is a predicate, or a stencil and a predicate.
@@ -57,7 +57,7 @@ PPRIM_HOST_DEVICE Out remove_copy(policy_base<Derived>& policy, In first, In las
                                   const Value& value) {
   PPRIM_RETURN_HOST_OR_DEVICE(
       (dispatch::remove_copy_if_on_host("remove_copy", policy, first, last, out, equals<Value>{value})),
-      (th::remove_copy(th::seq, first, last, out, value)));
+      (th::remove_copy_if(th::seq, first, last, out, equals<Value>{value})));
 }
 
 PPRIM_CALLS_HOST_CODE

@@ -16,7 +16,7 @@ PPRIM_BEGIN_DETAIL
 namespace dispatch {
 
 /// `values` may be `no_values`. The default is Thrust's own, which a user may have specialized.
-template <class Derived, class Keys, class Values, class Order = sort::thrust_order::less<value_of<Keys>>>
+template <class Derived, class Keys, class Values, class Order = functors::less<value_of<Keys>>>
 void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
                   [[maybe_unused]] Values values, Order order = {}) {
   if constexpr (is_radix_sortable_v<value_of<Keys>, Order>) {

@@ -59,14 +59,14 @@ difference_of<Keys> unique_count_on_host(policy_base<Derived>& policy, Keys firs
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Keys, class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+template <class Derived, class Keys, class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE Keys unique(policy_base<Derived>& policy, Keys first, Keys last, Equal equal = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::unique_on_host("unique", true, policy, first, last, first, equal)),
                               (th::unique(th::seq, first, last, equal)));
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Keys, class Out, class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+template <class Derived, class Keys, class Out, class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE Out unique_copy(policy_base<Derived>& policy, Keys first, Keys last, Out out,
                                   Equal equal = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE(
@@ -75,7 +75,7 @@ PPRIM_HOST_DEVICE Out unique_copy(policy_base<Derived>& policy, Keys first, Keys
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Keys, class In, class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+template <class Derived, class Keys, class In, class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE th::pair<Keys, In> unique_by_key(policy_base<Derived>& policy, Keys first, Keys last, In in,
                                                    Equal equal = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE(
@@ -85,7 +85,7 @@ PPRIM_HOST_DEVICE th::pair<Keys, In> unique_by_key(policy_base<Derived>& policy,
 
 PPRIM_CALLS_HOST_CODE
 template <class Derived, class Keys, class In, class KeysOut, class Out,
-          class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+          class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE th::pair<KeysOut, Out> unique_by_key_copy(policy_base<Derived>& policy, Keys first,
                                                             Keys last, In in, KeysOut keys_out, Out out,
                                                             Equal equal = {}) {
@@ -95,7 +95,7 @@ PPRIM_HOST_DEVICE th::pair<KeysOut, Out> unique_by_key_copy(policy_base<Derived>
 }
 
 PPRIM_CALLS_HOST_CODE
-template <class Derived, class Keys, class Equal = ::cuda::std::equal_to<value_of<Keys>>>
+template <class Derived, class Keys, class Equal = functors::equal_to<value_of<Keys>>>
 PPRIM_HOST_DEVICE difference_of<Keys> unique_count(policy_base<Derived>& policy, Keys first, Keys last,
                                                    Equal equal = {}) {
   PPRIM_RETURN_HOST_OR_DEVICE((dispatch::unique_count_on_host(policy, first, last, equal)),

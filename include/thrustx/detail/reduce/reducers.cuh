@@ -38,7 +38,7 @@ struct summing {
 };
 
 /// Items that are transformed as they are read. As in Thrust, the transform gets the iterator's reference, or
-/// a copy of what a pointer points to.
+/// a copy of what a pointer points to, if that can be copied.
 template <class Sum, class In, class Transform>
 struct transformed_items {
   using value_type = Sum;
@@ -47,7 +47,7 @@ struct transformed_items {
   Transform transform;
 
   PPRIM_DEVICE Sum operator[](std::ptrdiff_t position) {
-    if constexpr (std::is_pointer_v<In>) {
+    if constexpr (std::is_pointer_v<In> && std::is_copy_constructible_v<value_of<In>>) {
       value_of<In> item = in[position];
       return static_cast<Sum>(transform(item));
     } else {
@@ -78,7 +78,10 @@ template <class Item, class Predicate>
 struct one_if {
   Predicate predicate;
 
-  PPRIM_DEVICE u64 operator()(Item item) { return static_cast<bool>(predicate(item)) ? 1 : 0; }
+  PPRIM_DEVICE u64
+  operator()(std::conditional_t<std::is_copy_constructible_v<Item>, Item, const Item&> item) {
+    return static_cast<bool>(predicate(item)) ? 1 : 0;
+  }
 };
 
 /// The pairs of two arrays, each turned into one sum: a product, or whether two neighbours differ.

@@ -119,9 +119,10 @@ struct search_kernel {
     }
   }
 
-  // A copy, like those in the window. Other items may be large, or not allow one.
+  // A copy, like the needles and those in the window. Other items in memory may be large, or not allow one.
   PPRIM_DEVICE decltype(auto) item_at(std::size_t position) {
-    if constexpr (has_window) {
+    if constexpr (has_window ||
+                  (std::is_copy_constructible_v<item> && !std::is_reference_v<decltype(haystack[0])>)) {
       return detail::read(haystack, static_cast<std::ptrdiff_t>(position));
     } else {
       return haystack[static_cast<std::ptrdiff_t>(position)];

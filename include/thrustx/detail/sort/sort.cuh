@@ -127,6 +127,10 @@ void run_whole(const call_context& call, std::size_t length, const Table& rows, 
     // A workspace that is too small for numbers says so, as it does for a scan.
     if (has_begun || (call.user.aligned && is_number)) throw;
     run_in_parts();
+  } catch (...) {
+    // A user's allocator may refuse with an exception of its own. Any other error will come again.
+    if (has_begun || is_number || call.user.owner == nullptr) throw;
+    run_in_parts();
   }
 }
 

@@ -57,9 +57,13 @@ std::size_t most_workspace_bytes(const device_info& device, std::size_t items, s
   using order = typename stand_in<Key, Order>::type;
   using values = std::conditional_t<std::is_void_v<Value>, no_values, any_iterator<Value>>;
   // Whatever `Value` is, the query covers an argsort.
-  return max(most_workspace_bytes_for<table<any_iterator<Key>, values>, order>(device, items, segments),
-             most_workspace_bytes_for<table<any_iterator<Key>, written_indices<any_iterator<u64>>>, order>(
-                 device, items, segments));
+  const auto bytes_for = [&](std::size_t count) {
+    return max(most_workspace_bytes_for<table<any_iterator<Key>, values>, order>(device, count, segments),
+               most_workspace_bytes_for<table<any_iterator<Key>, written_indices<any_iterator<u64>>>, order>(
+                   device, count, segments));
+  };
+  // A small call may have smaller blocks than a larger one, and so longer lists.
+  return max(bytes_for(items), bytes_for(min<std::size_t>(items, small_call_items)));
 }
 
 }  // namespace sort

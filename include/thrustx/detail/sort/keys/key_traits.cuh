@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/gpu/arithmetic.cuh>
+#include <thrustx/detail/gpu/functors.cuh>
 
 #include <thrust/functional.h>
 
@@ -61,21 +62,14 @@ inline constexpr bool is_number_v =
      is_floating_key_v<Key>)&&!std::conjunction_v<std::bool_constant<may_have_own_operators_v<Key>>,
                                                   has_operator<Key, Greater>>;
 
-// From version 3 on, Thrust's names are aliases of libcu++'s, and later deprecated.
-#if THRUST_VERSION < 300000
-namespace thrust_order = THRUST_NS_QUALIFIER;
-#else
-namespace thrust_order = ::cuda::std;
-#endif
-
 // An order on another type than the key's converts the keys first, and so may order them differently.
 template <class Order, class Key>
 inline constexpr bool is_less_on_v =
-    is_one_of_v<Order, thrust_order::less<Key>, ::cuda::std::less<Key>, std::less<Key>>;
+    is_one_of_v<Order, functors::less<Key>, ::cuda::std::less<Key>, std::less<Key>>;
 
 template <class Order, class Key>
 inline constexpr bool is_greater_on_v =
-    is_one_of_v<Order, thrust_order::greater<Key>, ::cuda::std::greater<Key>, std::greater<Key>>;
+    is_one_of_v<Order, functors::greater<Key>, ::cuda::std::greater<Key>, std::greater<Key>>;
 
 template <class Order>
 inline constexpr bool is_descending_v = false;
