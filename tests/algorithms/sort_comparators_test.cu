@@ -90,6 +90,7 @@ TEST_P(sort_comparators, takes_segments) {
 }
 
 TEST_P(sort_comparators, keeps_every_pair_whatever_the_comparator_says) {
+  tolerate_races();  // two ranks with the same item write one word, and either may win
   for (const rule kind : {rule::less_or_equal, rule::with_nans, rule::at_random, rule::always})
     check_segments(short_and_long(), key_shape::cell_numbers, kind);
   expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
