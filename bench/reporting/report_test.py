@@ -55,7 +55,9 @@ class ReportTest(unittest.TestCase):
         self.assertTrue(page.startswith(f"Before\n{BEGIN}") and page.endswith(f"{END}\nAfter\n"))
         self.assertNotIn("Stale", page)
         self.assertIn("| 60,000 | 5.0 µs | 20.0 µs | 4.00 | 1.33× | 8.00 |", page)
-        self.assertIn("| Scan 1 million 32-bit items | 10.0 µs | 2.00× | 4.00× |", self.readme.read_text(encoding="utf-8"))
+        self.assertIn(
+            "| Scan 1 million 32-bit items | 10.0 µs | 2.00× | 4.00× |", self.readme.read_text(encoding="utf-8")
+        )
 
     def test_reads_any_encoding_and_repeats_its_output(self) -> None:
         page, plot = self.page_for(run_of()), (self.root / "docs/images/sort.svg").read_bytes()

@@ -6,8 +6,8 @@
 
 #include <thrustx/detail/namespace.cuh>
 
-#include <cuda/std/functional>
 #include <thrust/functional.h>
+#include <cuda/std/functional>
 
 PPRIM_BEGIN_DETAIL
 
