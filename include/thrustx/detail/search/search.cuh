@@ -302,8 +302,10 @@ class searches {
                                      items <= 8 * samples && items <= static_cast<std::size_t>(shape.capacity)
                                          ? shape.capacity
                                          : static_cast<int>(samples));
+    // A kernel that names a carve-out waits for a multiprocessor that has it, or is idle.
+    const bool carves_out = shape.has_large_window && needles > small_call_items;
     launch_.launch(kernel_, static_cast<int>(blocks), shared_bytes, call.stream,
-                   shape.has_large_window ? tuning::shared_percent : 0);
+                   carves_out ? tuning::shared_percent : 0);
   }
 
  private:
