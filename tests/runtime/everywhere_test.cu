@@ -96,15 +96,15 @@ TEST_F(everywhere, thrusts_policies_get_our_kernels_and_the_default_pool) {
 
 TEST_F(everywhere, a_call_keeps_its_stream_and_its_choice_to_wait) {
   const support::stream stream;
-  const support::device_array<int> data(std::vector<int>(items, 1));
+  const support::device_array<unsigned> data(std::vector<unsigned>(items, 1));
   thrust::exclusive_scan(thrust::cuda::par.on(stream.get()), data.begin(), data.end(), data.begin());
-  EXPECT_EQ(data.read()[3], 3);
+  EXPECT_EQ(data.read()[3], 3U);
   simulator::stream_gate gate(stream.get());
   thrust::exclusive_scan(thrust::cuda::par_nosync.on(stream.get()), data.begin(), data.end(), data.begin());
-  EXPECT_EQ(data.read()[4], 4);
+  EXPECT_EQ(data.read()[4], 4U);
   gate.open();
   stream.wait();
-  EXPECT_EQ(data.read()[4], 6);
+  EXPECT_EQ(data.read()[4], 6U);
 }
 
 TEST_F(everywhere, a_call_keeps_its_allocator) {
