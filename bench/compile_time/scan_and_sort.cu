@@ -1,4 +1,4 @@
-// The file whose compile time `measure` compares under the two policies.
+// A small file, whose compile time `measure` compares under the two policies.
 #include <thrust/execution_policy.h>
 #include <thrust/scan.h>
 #include <thrust/sort.h>
