@@ -132,7 +132,7 @@ def _job_means(run: Run) -> str:
     sizes = _grid_sizes(means["buffer"])
 
     def line(way: str, peer: str, peer_text: str) -> list[str]:
-        speedups = {row.size: f"{row.peers[peer] / row.time:.2f}×" for row in means[way]}
+        speedups = {row.size: f"{row.peers[peer] / row.time:.2f}×" for row in means[way] if peer in row.peers}
         return [JOB_WAYS[way], peer_text, *(speedups.get(size, "") for size in sizes)]
 
     lines = [line(way, "thrust_par", "Plain Thrust") for way in JOB_WAYS]
