@@ -53,6 +53,9 @@ endfunction()
 
 add_simulated_tests(simulated_algorithms 4 ${algorithms} distributed/distributed_test.cu
                     distributed/simulated_ranks.cpp)
+# Its macros must come before CUDA's headers.
+set_source_files_properties(${PROJECT_BINARY_DIR}/as_cpp/tests/algorithms/own_operators_test.cu.cpp
+                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 add_simulated_tests(simulated_runtime 1 ${runtime})
 add_simulated_tests(simulator_tests 1 ${simulator})
 
