@@ -267,7 +267,10 @@ inline constexpr bool takes_any_function =
 
 template <class Kernel>
 struct launch_bounds {
-  static constexpr int blocks = takes_any_function<Kernel> ? 1 : Kernel::min_blocks;
+  // A multiprocessor of sm_75 holds 1,024 threads, and every later one at least 1,536.
+  static constexpr int most_blocks = (PPRIM_ARCH == 750 ? 1024 : 1536) / Kernel::threads;
+  static constexpr int wanted_blocks = takes_any_function<Kernel> ? 1 : Kernel::min_blocks;
+  static constexpr int blocks = wanted_blocks < most_blocks ? wanted_blocks : most_blocks;
   // The compiler would give a lone block all registers, and it could then start beside no other kernel.
   // Bounds for more threads leave a fifth of them free.
   static constexpr bool is_lone = blocks == 1 && Kernel::threads <= 512 && !takes_any_function<Kernel>;
