@@ -8,7 +8,7 @@ FetchContent_Declare(
 FetchContent_MakeAvailable(benchmark)
 
 # A part is compiled once, however many programs link it. Only the files named pprim.cu, segmented_pprim.cu,
-# fallback/rows.cu and cudpp/rows.cu include the engines, so a change to an engine leaves the peers alone.
+# fallback/rows.cu and cudpp/rows.cu include the kernels, so a change to a kernel leaves the peers alone.
 function(add_bench_part name)
   add_library(bench_${name} OBJECT ${ARGN})
   target_include_directories(bench_${name} PRIVATE .)

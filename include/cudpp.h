@@ -1,4 +1,4 @@
-/* CUDPP's plan interface on pprim's engines, for C and C++. Link libcudpp; nvcc is not needed.
+/* CUDPP's plan interface on pprim's kernels, for C and C++. Link libcudpp; nvcc is not needed.
  *
  * - Data pointers point to device memory, unless a comment says otherwise. With n = 0, arrays may be null.
  * - A plan takes all its memory when it is made, on the current device. Its calls allocate nothing, return

@@ -19,9 +19,9 @@ class home_scope {
 
 /// One allocation: the scratch of the plan's calls, and behind it the constants of a matrix.
 ///
-/// To the engines it is a stream-ordered allocator with a single block. Each use of the scratch ends with an
-/// event, so that another stream can wait for it even after the first one was destroyed. The smallest calls
-/// ask for no scratch, and so pay for no event.
+/// To pprim's algorithms it is a stream-ordered allocator with a single block. Each use of the scratch ends
+/// with an event, so that another stream can wait for it even after the first one was destroyed. The smallest
+/// calls ask for no scratch, and so pay for no event.
 class plan_memory {
  public:
   using value_type = char;

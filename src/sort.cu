@@ -1,7 +1,7 @@
-// CUDPP's sorts, made of the engine's: a backward sort reverses ties, and version 1.1 skips high bits.
+// CUDPP's sorts, made of pprim's: a backward sort reverses ties, and version 1.1 skips high bits.
 #include "failure.hpp"
 #include "policy.cuh"
-#include "sort_engine.hpp"
+#include "sort_calls.hpp"
 
 #include <algorithm>
 #include <climits>
@@ -59,11 +59,11 @@ class scratch_loan {
 
 void stable_sort(plan& on, void* keys, unsigned* values, std::size_t n, bool descending) {
   with_number(on.item, [&](auto zero) {
-    sort_engine<decltype(zero)>::sort(on, static_cast<decltype(zero)*>(keys), values, n, descending);
+    sort_calls<decltype(zero)>::sort(on, static_cast<decltype(zero)*>(keys), values, n, descending);
   });
 }
 
-// The scratch begins with the order. The rest serves the engine, and then holds the gathered keys.
+// The scratch begins with the order. The rest serves the sort, and then holds the gathered keys.
 template <class Word>
 void sort_by_masked(plan& on, Word* keys, unsigned* values, Word mask, std::size_t n) {
   require(n - 1 <= std::numeric_limits<unsigned>::max());
@@ -85,14 +85,14 @@ void sort_by_masked(plan& on, Word* keys, unsigned* values, Word mask, std::size
 }  // namespace
 
 std::size_t sort_scratch_bytes(const settings& chosen, std::size_t items) {
-  const std::size_t for_engine = with_number(chosen.item, [&](auto zero) {
-    return sort_engine<decltype(zero)>::scratch_bytes(chosen.keys_only, items);
+  const std::size_t for_sort = with_number(chosen.item, [&](auto zero) {
+    return sort_calls<decltype(zero)>::scratch_bytes(chosen.keys_only, items);
   });
   const bool may_skip_bits =
       chosen.algorithm == CUDPP_SORT_RADIX && !chosen.item.is_floating && items > most_items_by_whole_key;
-  if (!may_skip_bits) return for_engine;
+  if (!may_skip_bits) return for_sort;
   return aligned_bytes(items, sizeof(unsigned)) +
-         std::max(aligned_bytes(for_engine), aligned_bytes(items, chosen.item.bytes));
+         std::max(aligned_bytes(for_sort), aligned_bytes(items, chosen.item.bytes));
 }
 
 void sort(plan& on, void* keys, unsigned* values, std::size_t n) {

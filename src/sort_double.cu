@@ -1,7 +1,7 @@
-#include "sort_engine.cuh"
+#include "sort_calls.cuh"
 
 namespace pprim::cudpp {
 
-template struct sort_engine<double>;
+template struct sort_calls<double>;
 
 }  // namespace pprim::cudpp

@@ -1,7 +1,7 @@
-#include "sort_engine.cuh"
+#include "sort_calls.cuh"
 
 namespace pprim::cudpp {
 
-template struct sort_engine<float>;
+template struct sort_calls<float>;
 
 }  // namespace pprim::cudpp

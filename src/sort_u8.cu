@@ -1,8 +1,8 @@
-#include "sort_engine.cuh"
+#include "sort_calls.cuh"
 
 namespace pprim::cudpp {
 
-template struct sort_engine<std::uint8_t>;
+template struct sort_calls<std::uint8_t>;
 template void order_by_masked(cudaStream_t, workspace, const std::uint8_t*, std::uint8_t, unsigned*,
                               std::size_t);
 

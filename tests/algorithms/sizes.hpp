@@ -1,4 +1,4 @@
-// Sizes that reach each method of the engines, and lie around each change from one to the next.
+// Sizes that reach each method of the algorithms, and lie around each change from one to the next.
 #pragma once
 
 #include <thrustx/detail/scan/branch.cuh>

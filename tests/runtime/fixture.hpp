@@ -1,4 +1,4 @@
-// What the tests of the host side share: a fixture, and a stand-in for an engine that checks its lease.
+// What the tests of the host side share: a fixture, and a stand-in for an algorithm that checks its lease.
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>

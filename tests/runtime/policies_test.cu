@@ -1,4 +1,4 @@
-// What a policy passes on to pprim's engines and to Thrust's own algorithms.
+// What a policy passes on to pprim's kernels and to Thrust's own algorithms.
 
 #include "fixture.hpp"
 
@@ -254,7 +254,7 @@ TEST_F(policies, a_graph_on_a_workspace_allocates_nothing) {
   EXPECT_EQ(simulator::counts().graph_allocations, 0U);
 }
 
-/// Three temporaries live through a call of an engine, and go back out of turn.
+/// Three temporaries live through a call of pprim's own, and go back out of turn.
 template <class Policy>
 void expect_temporaries_stay_apart(const Policy& policy) {
   constexpr std::ptrdiff_t bytes = 1000;

@@ -36,7 +36,7 @@ round draw_round(u64 seed, u32 most_items) {
   round drawn{};
   drawn.seed = seed;
   drawn.size = draw_size(random, most_items + 1) - 1;
-  // Most of the engines' methods begin at larger sizes.
+  // Most of the algorithms' methods begin at larger sizes.
   if (random.below(2) == 0) drawn.size = std::max(drawn.size, draw_size(random, most_items));
   drawn.segments = drawn.size == 0 ? 0 : draw_size(random, std::min(drawn.size, most_segments));
   drawn.shape = static_cast<support::key_shape>(

@@ -1,4 +1,4 @@
-// Reduces any Thrust CUDA policy to a `call_context`, so that no engine is compiled once for each policy.
+// Reduces any Thrust CUDA policy to a `call_context`, so that no algorithm is compiled once for each policy.
 #pragma once
 
 #include <thrustx/detail/dispatch/temporary_buffer.cuh>

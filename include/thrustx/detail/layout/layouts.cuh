@@ -1,4 +1,4 @@
-// Where the segments of a call lie. Both engines read these.
+// Where the segments of a call lie. All algorithms read these.
 //
 // A list of segments has `segments()`, `array_size()` and, on the device, `at(segment)`. What it reads from
 // the device is clamped, so a range always lies within the array, whatever the caller's offsets hold.

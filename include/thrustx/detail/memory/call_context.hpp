@@ -1,4 +1,4 @@
-// All that an engine knows of a policy.
+// All that an algorithm knows of a policy.
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>

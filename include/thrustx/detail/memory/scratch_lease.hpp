@@ -1,4 +1,4 @@
-// The scratch memory of one call of an engine, from whichever source the policy names.
+// The scratch memory of one call, from whichever source the policy names.
 #pragma once
 
 #include <thrustx/detail/memory/call_context.hpp>
@@ -33,7 +33,7 @@ inline std::size_t workspace_bytes(const scratch_need& need) {
   return size == 0 ? 0 : size + scratch_alignment - 1;
 }
 
-/// An engine takes exactly one for each call, after loading its kernels and before its first launch.
+/// The driver takes exactly one for each call, after loading its kernels and before its first launch.
 class scratch_lease {
  public:
   /// A need of nothing takes no lock and makes no CUDA call.

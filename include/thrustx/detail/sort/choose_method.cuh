@@ -1,9 +1,9 @@
-// The one place that says which method sorts what. The sizes are those of 32-bit pairs on a
-// Hopper.
+// The one place that says which method sorts what. The sizes are those of 32-bit pairs on a Hopper.
 //
 //   Words, one array       to 16,764, if the call waits and knows the length   rank sort
-//                          to 2.6 million                                      sample sort; to 8,192 in one
-//                          block more                                                hybrid radix sort
+//                          to 8,192                                            one block
+//                          to 2.6 million                                      sample sort
+//                          more                                                hybrid radix sort
 //   Words, segments        to 7,500                                            a block sorts many at once
 //                          to 24,576, or to 1/1,024 of the array               a block sorts one
 //                          more, in an array of up to 100,000                  sample sort

@@ -1,8 +1,8 @@
-// The definitions for sort_engine.hpp.
+// The definitions for sort_calls.hpp.
 #pragma once
 
 #include "policy.cuh"
-#include "sort_engine.hpp"
+#include "sort_calls.hpp"
 
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/sort.h>
@@ -10,12 +10,12 @@
 namespace pprim::cudpp {
 
 template <class Key>
-std::size_t sort_engine<Key>::scratch_bytes(bool keys_only, std::size_t n) {
+std::size_t sort_calls<Key>::scratch_bytes(bool keys_only, std::size_t n) {
   return keys_only ? sort_workspace_bytes<Key>(n) : sort_workspace_bytes<Key, unsigned>(n);
 }
 
 template <class Key>
-void sort_engine<Key>::sort(plan& on, Key* keys, unsigned* values, std::size_t n, bool descending) {
+void sort_calls<Key>::sort(plan& on, Key* keys, unsigned* values, std::size_t n, bool descending) {
   const auto sort_by = [&](auto* first, auto order) {
     if (values != nullptr) return thrust::stable_sort_by_key(policy_of(on), first, first + n, values, order);
     thrust::stable_sort(policy_of(on), first, first + n, order);
