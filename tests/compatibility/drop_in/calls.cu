@@ -11,8 +11,12 @@ struct join {
 
 struct fields {
   __device__ thrust::tuple<double, unsigned> operator()(unsigned number) const {
-    return {number * 0.5, number};
+    return {hungry_join(number, 2), number};
   }
+};
+
+struct precedes {
+  __device__ bool operator()(double a, double b) const { return hungry_join(a, b) < 0; }
 };
 
 void call_everything(pprim::policy policy, const solver& data) {
@@ -29,9 +33,11 @@ void call_everything(pprim::policy policy, const solver& data) {
   pprim::compact(policy, data.size, items, numbers, items, numbers);
   thrust::reduce_by_key(policy, numbers, numbers + data.size, items, numbers, items, cuda::std::equal_to<>{},
                         join{});
-  thrust::lower_bound(policy, items, thrust::min_element(policy, items, end), items, end, numbers);
+  thrust::lower_bound(policy, items, thrust::min_element(policy, items, end, precedes{}), items, end, numbers,
+                      precedes{});
 
   thrust::sort_by_key(policy, numbers, numbers + data.size, numbers);
   thrust::sort(thrust::device, numbers, numbers + data.size, pprim::by(fields{}));
+  pprim::segmented_sort(policy, segments, items, precedes{});
   pprim::segmented_argsort(policy, segments, numbers, numbers);
 }

@@ -254,16 +254,9 @@ PPRIM_HOST_DEVICE constexpr std::size_t largest_narrow_count() { return ~u32{0};
 #pragma nv_diag_suppress 1407
 #endif
 
-/// Under `-rdc`, an operator may call a function that was compiled apart, with up to 255 registers. The
-/// linker refuses that in a kernel whose bounds allow fewer, and only one block of up to 256 threads allows
-/// so many.
+/// Under `-rdc`, the bounds of small blocks allow a thread all registers. See `threads_for_callers_code`.
 template <class Kernel>
-inline constexpr bool takes_any_function =
-#ifdef __CUDACC_RDC__
-    Kernel::threads <= 256;
-#else
-    false;
-#endif
+inline constexpr bool takes_any_function = PPRIM_IS_RELOCATABLE&& Kernel::threads <= 256;
 
 template <class Kernel>
 struct launch_bounds {

@@ -32,6 +32,13 @@ inline std::size_t shared_beside_neighbour(const device_info& device) {
   return left > taken ? left : device.shared_per_block;
 }
 
+/// For a kernel that runs the caller's iterators or function objects. Under `-rdc`, those may call a function
+/// that was compiled apart, with up to 255 registers. The linker refuses that in a kernel whose bounds allow
+/// fewer, and only one block of up to 256 threads allows so many.
+constexpr int threads_for_callers_code(int wanted) {
+  return PPRIM_IS_RELOCATABLE ? min(wanted, 256) : wanted;
+}
+
 /// One kernel in one context. It is no template, so that a kernel adds little to the compile time.
 class loaded_kernel {
  public:

@@ -15,7 +15,7 @@ struct span_map {
   };
   row rows[Capacity / warp_size];
 
-  /// For all threads.
+  /// For all threads, of which there is one for each row or more.
   PPRIM_DEVICE void clear() {
     if (hw::thread_index() < Capacity / warp_size) rows[hw::thread_index()].heads = 0;
   }

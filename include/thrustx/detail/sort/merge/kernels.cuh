@@ -100,7 +100,7 @@ struct merge_state {
 /// Sorts the first runs of the listed segments where they lie.
 template <class Types>
 struct first_runs_kernel {
-  static constexpr int threads = tuning::bucket_sort_threads;
+  static constexpr int threads = threads_for_callers_code(tuning::bucket_sort_threads);
   static constexpr int min_blocks = tuning::bucket_sort_blocks;
   using sorter = block_merge_sort<Types, threads>;
 

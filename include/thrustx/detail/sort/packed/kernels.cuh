@@ -1,13 +1,14 @@
 // The kernels around a packed sort: measure the fields, pack them, and write the sorted rows back.
 #pragma once
 
+#include <thrustx/detail/gpu/launcher.cuh>
 #include <thrustx/detail/sort/packed/packed_arrays.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
 /// Each block joins what all blocks have measured, so a few large ones are better than many small ones.
-inline constexpr int packing_threads = 512;
+inline constexpr int packing_threads = threads_for_callers_code(512);
 
 /// Each block leaves the ranges of the keys that it has read.
 template <class Arrays>

@@ -45,7 +45,7 @@ struct rank_sort_kernel {
   static constexpr int min_blocks = 1;
 
   using key = typename Types::key;
-  using ranker = slice_ranks<typename Types::ordered>;
+  using ranker = slice_ranks<typename Types::ordered, threads>;
 
   // All keys follow this in shared memory, then room for all values.
   struct alignas(16) header {

@@ -29,9 +29,9 @@ struct ranked_runs {
 
 template <class Table, class Codec>
 struct rank_runs_kernel {
-  static constexpr int threads = tuning::slice_threads;
+  static constexpr int threads = threads_for_callers_code(tuning::slice_threads);
   static constexpr int min_blocks = sizeof(typename Codec::ordered) <= 32 ? 2 : 1;
-  using ranker = slice_ranks<typename Codec::ordered>;
+  using ranker = slice_ranks<typename Codec::ordered, threads>;
 
   struct header {
     ranker ranks;

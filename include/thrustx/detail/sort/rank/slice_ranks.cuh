@@ -40,10 +40,10 @@ struct slicing {
 
 /// It lives in shared memory. All threads take the steps in their order here. `Ordered` compares, inverts and
 /// counts up like an unsigned word.
-template <class Ordered>
+template <class Ordered, int Threads>
 class slice_ranks {
  public:
-  static constexpr int threads = tuning::slice_threads;
+  static constexpr int threads = Threads;
   static constexpr int most_places = 1 << tuning::most_slice_levels;
 
   /// `key_of(item)` counts from the slice's start. Several neighbouring lanes share an item, and compare it

@@ -65,7 +65,8 @@ struct packed_segments {
 
 template <class Types>
 struct segments_kernel {
-  static constexpr int threads = tuning::bucket_sort_threads;
+  static constexpr int threads = Types::is_compared ? threads_for_callers_code(tuning::bucket_sort_threads)
+                                                    : tuning::bucket_sort_threads;
   static constexpr int min_blocks = tuning::bucket_sort_blocks;
 
   using sorter = block_sort_of<Types, threads>;
