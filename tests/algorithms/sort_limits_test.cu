@@ -84,6 +84,18 @@ TEST_P(sort_limits, a_block_of_the_rank_sort_may_start_while_another_takes_its_s
   expect_ran<sort_branch::rank_sort_takes_over>();
 }
 
+TEST_P(sort_limits, the_plan_keeps_strays_out_of_the_bucket_of_a_frequent_key) {
+  constexpr u32 frequent = 0x5a5a5a5a;
+  std::vector<u32> keys = random_bits<u32>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 7);
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (i % 64 != 0 || keys[i] >> 16U == frequent >> 16U) keys[i] = frequent;
+  }
+  keys[1] = frequent ^ 0x00ffffffU;
+  check_pairs(keys, ascending);
+  // Its bucket would else need a second round of passes.
+  expect_ran<sort_branch::histogram_finds_sorted>();
+}
+
 void check_rows(std::vector<u32> keys, std::size_t length) {
   const std::size_t rows = keys.size() / length;
   const device_array<u32> data(keys);

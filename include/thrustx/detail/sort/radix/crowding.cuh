@@ -32,7 +32,7 @@ class crowding {
   PPRIM_DEVICE void clear() {
     const int bits = hw::thread_index();
     if (bits <= key_bits) in_reach_.by_bits[bits] = next_.by_bits[bits] = in_dense_range_.by_bits[bits] = 0;
-    if (bits == 0) distinct_ = in_heavy_runs_ = 0;
+    if (bits == 0) distinct_ = singletons_ = doubletons_ = in_heavy_runs_ = 0;
   }
 
   /// The same. `sorted(rank)` returns a sample.
@@ -49,8 +49,14 @@ class crowding {
         while (rank + distance < samples && sorted(rank + distance) == own) distance *= 2;
         if (rank + distance < samples) into.enter(own ^ sorted(rank + distance));
       };
-      if (rank == 0 || own != sorted(rank - 1)) hw::atomic_add(&distinct_, 1U);
-      if (rank + reach < samples && sorted(rank + reach) == own) hw::atomic_add(&in_heavy_runs_, 1U);
+      const auto repeats_at = [&](int distance) {
+        return rank + distance < samples && sorted(rank + distance) == own;
+      };
+      if (rank == 0 || own != sorted(rank - 1)) {
+        hw::atomic_add(&distinct_, 1U);
+        if (!repeats_at(2)) hw::atomic_add(repeats_at(1) ? &doubletons_ : &singletons_, 1U);
+      }
+      if (repeats_at(reach)) hw::atomic_add(&in_heavy_runs_, 1U);
       enter_other_key(in_reach_, reach);
       if (!density.is_sparse()) continue;
       enter_other_key(next_, 1);
@@ -68,8 +74,9 @@ class crowding {
     };
 
     // One rare key in the bucket of a frequent one makes all of that bucket need sorting, and the sample will
-    // not show it. Where there are both kinds, ask for many more buckets than there are rare keys.
-    const bool has_both = in_heavy_runs_ >= samples / 8 && distinct_ >= samples / 8;
+    // not show it. Where there are both kinds, ask for many more buckets than there are rare keys. By
+    // Poisson's law, keys that the sample mostly misses are seen once more often than twice.
+    const bool has_both = in_heavy_runs_ >= samples / 8 && singletons_ > doubletons_;
     if (has_both && digits * digit_bits < bit_length(density.length / samples * distinct_) + 3) return false;
 
     // Samples fall into buckets by Poisson's law. This is about the share that have a next one in theirs.
@@ -99,6 +106,8 @@ class crowding {
   tally next_;            // samples that share one with the next, which tells the mean bucket's size
   tally in_dense_range_;  // samples followed by more keys than the buckets of their range could hold
   u32 distinct_;
+  u32 singletons_;  // keys that the sample holds once
+  u32 doubletons_;  // or twice
   u32 in_heavy_runs_;
 };
 
