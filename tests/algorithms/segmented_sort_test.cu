@@ -118,6 +118,18 @@ TEST_P(segmented_sort, takes_a_count_on_the_device) {
   }
 }
 
+TEST_P(segmented_sort, sizes_the_tiles_by_the_count_and_not_by_the_array) {
+  // Just beyond one wave of the largest tiles, they are about half as long.
+  const std::size_t count = full_wave_of_radix_tiles() + 1;
+  const device_array<int> on_device(std::vector<int>{static_cast<int>(count)});
+  const std::size_t size = 2 * full_wave_of_radix_tiles();
+  for (const key_shape shape : {key_shape::uniform, key_shape::giant_bucket}) {
+    check_pairs(pprim::counted(on_device.begin(), size), prefix(count, size),
+                shaped_keys<u32>(shape, size, 1), ascending);
+    expect_ran<sort_branch::tiles_follow_count, sort_branch::onesweep_pass>();
+  }
+}
+
 TEST_P(segmented_sort, is_right_around_every_edge) {
   const segmentation cut = lay_out("every edge", segment_edges(), gaps::none);
   check_offsets(cut, keys_with_ties(cut.array_size), ascending);

@@ -74,14 +74,14 @@ class segments_sort {
  public:
   segments_sort(const device_info& device, const segment_list& list)
       : short_(device, list), spare_size_(list.longest > short_.longest_in_place() ? list.array_size : 0) {
-    big_.longest_for_one_block = longest_for_one_block(list.array_size);
-    if (list.longest <= big_.longest_for_one_block) return;
+    const std::size_t longest_alone = longest_for_one_block(list.array_size);
+    if (list.longest <= longest_alone) return;
     // The radix sort's blocks take whole multiprocessors, which a small call must not ask for.
     const std::size_t most_sampled = min(small_call_items, sample_sort<Types>::longest_on(device));
     sample_ = {device, min(list.longest, most_sampled)};
     if (list.array_size <= most_sampled) {
-      big_.capacity = static_cast<u32>(min(list.array_size / big_.longest_for_one_block, list.segments));
-      big_.tile_items = static_cast<int>(list.array_size);
+      big_.capacity = static_cast<u32>(min(list.array_size / longest_alone, list.segments));
+      big_.most_tile_items = static_cast<int>(list.array_size);
     } else {
       radix_ = {device, list};
     }

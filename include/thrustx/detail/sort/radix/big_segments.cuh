@@ -12,6 +12,17 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
+/// The most segments or buckets that are too long for one block. One more than the division gives, so that a
+/// longer array never needs less.
+inline std::size_t most_big_segments(std::size_t array_size) {
+  return min(array_size / tuning::fewest_items_of_big_segment + 1, tuning::most_big_segments);
+}
+
+/// Of a segment or a bucket among so many items.
+PPRIM_HOST_DEVICE std::size_t longest_for_one_block(std::size_t items) {
+  return max(items / tuning::most_big_segments, tuning::fewest_items_of_big_segment);
+}
+
 struct big_segment {
   layout::range range;
   u32 first_tile;  // tiles are numbered through the list
@@ -34,19 +45,23 @@ struct list_head {
   u64 entries_and_tiles;  // in one word, so that one atomic keeps `first_tile` ascending
   u32 steps_taken;        // a bit for each step that some entry takes
   u32 next_ticket;
+  int spare_tile_items;  // by which tiles are shorter than the host has allowed for
 };
 
 struct big_segments {
   list_head* head;
   big_segment* entries;
   u64* histograms;  // `digit_values` counts for each byte of the key, for each entry
-  int tile_items;
+  int most_tile_items;
   int key_bytes;
-  u32 capacity;                       // in entries
-  std::size_t longest_for_one_block;  // what is no longer is not listed
+  u32 capacity;  // in entries
 
   [[nodiscard]] PPRIM_DEVICE u32 size() const { return static_cast<u32>(head->entries_and_tiles >> 32); }
   [[nodiscard]] PPRIM_DEVICE u32 tiles() const { return static_cast<u32>(head->entries_and_tiles); }
+  [[nodiscard]] PPRIM_DEVICE int tile_items() const { return most_tile_items - head->spare_tile_items; }
+
+  /// The listed items, with each segment rounded up to whole tiles.
+  [[nodiscard]] PPRIM_DEVICE std::size_t slots() const { return std::size_t{tiles()} * tile_items(); }
 
   /// The counts of the digit at `plan.shifts[digit]`.
   [[nodiscard]] PPRIM_DEVICE u64* histogram(u32 entry, int digit) const {
@@ -57,7 +72,7 @@ struct big_segments {
   PPRIM_DEVICE void append(layout::range range, u32 side) const {
     big_segment segment{};
     segment.range = range;
-    segment.tiles = static_cast<u32>(divide_up(range.size(), tile_items));
+    segment.tiles = static_cast<u32>(divide_up(range.size(), tile_items()));
     segment.side = side;
     const u64 before = hw::atomic_add(&head->entries_and_tiles, u64{1} << 32 | segment.tiles);
     segment.first_tile = static_cast<u32>(before);
@@ -65,9 +80,10 @@ struct big_segments {
     entries[before >> 32] = segment;
   }
 
-  /// For all threads of a block: lists the range if it is too long for one block, and returns whether it is.
-  [[nodiscard]] PPRIM_DEVICE bool takes_over(layout::range range, u32 side) const {
-    if (range.size() <= longest_for_one_block) return false;
+  /// For all threads of a block: lists the range if it is too long for one block, as a part of `all_items`.
+  /// Returns whether it is.
+  [[nodiscard]] PPRIM_DEVICE bool takes_over(layout::range range, u32 side, std::size_t all_items) const {
+    if (range.size() <= longest_for_one_block(all_items)) return false;
     hw::mark<branch::big_overflow>();
     if (hw::thread_index() == 0) append(range, side);
     return true;
@@ -83,13 +99,13 @@ struct big_segments {
   template <class Visit>
   PPRIM_DEVICE void for_each_part(Visit visit) const {
     constexpr std::size_t unit = 512;  // keeps the parts aligned
-    const std::size_t slots = std::size_t{tiles()} * tile_items;
-    if (slots == 0) return;
-    const std::size_t share = round_up(divide_up(slots, hw::grid_blocks()), unit);
+    const std::size_t all = slots();
+    if (all == 0) return;
+    const std::size_t share = round_up(divide_up(all, hw::grid_blocks()), unit);
     const std::size_t begin = share * hw::block_index();
-    if (begin >= slots) return;
-    for (u32 entry = entry_of(static_cast<u32>(begin / tile_items)); entry < size(); ++entry) {
-      const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items;
+    if (begin >= all) return;
+    for (u32 entry = entry_of(static_cast<u32>(begin / tile_items())); entry < size(); ++entry) {
+      const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items();
       if (first >= begin + share) return;
       const std::size_t from = max(begin, first) - first;
       const std::size_t to = min(begin + share - first, entries[entry].range.size());

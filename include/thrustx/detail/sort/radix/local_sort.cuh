@@ -47,7 +47,8 @@ struct local_sort_kernel {
         if (lane_index() == 0 && is_end) buckets.set_run({found, all.side, all.shift});
         if (lane_index() == 0 && !is_end) buckets.set_begin(found);
       }
-      buckets.sort([&](layout::range bucket, u32 side) { return overflow.takes_over(bucket, side); });
+      buckets.sort(
+          [&](layout::range bucket, u32 side) { return overflow.takes_over(bucket, side, list.slots()); });
     });
   }
 };

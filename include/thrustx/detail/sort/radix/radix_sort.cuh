@@ -18,16 +18,6 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// The most segments or buckets that are too long for one block. One more than the division gives, so that a
-/// longer array never needs less.
-inline std::size_t most_big_segments(std::size_t array_size) {
-  return min(array_size / tuning::fewest_items_of_big_segment + 1, tuning::most_big_segments);
-}
-
-inline std::size_t longest_for_one_block(std::size_t array_size) {
-  return max(array_size / tuning::most_big_segments, tuning::fewest_items_of_big_segment);
-}
-
 template <class Types>
 class hybrid_radix_sort {
   using codec = typename Types::codec;
@@ -40,16 +30,13 @@ class hybrid_radix_sort {
   hybrid_radix_sort() = default;
 
   hybrid_radix_sort(const device_info& device, const segment_list& list) : array_size_(list.array_size) {
-    overflow_ = {nullptr,
-                 nullptr,
-                 nullptr,
-                 onesweep::tile_items_for(device, array_size_),
-                 Types::key_bytes,
-                 static_cast<u32>(most_big_segments(array_size_)),
-                 longest_for_one_block(array_size_)};
+    const tile_sizing sizing = onesweep::sizing_on(device);
+    overflow_ = {nullptr,          nullptr,
+                 nullptr,          sizing.items_for(array_size_),
+                 Types::key_bytes, static_cast<u32>(most_big_segments(array_size_))};
     big_ = overflow_;
     big_.capacity = static_cast<u32>(min<std::size_t>(big_.capacity, list.segments));
-    most_tiles_ = onesweep::most_tiles(device, array_size_) + overflow_.capacity;
+    most_tiles_ = sizing.most_tiles(array_size_) + overflow_.capacity;
     statuses_.is_wide = list.longest > tile_statuses::most_narrow_items();
   }
 
@@ -103,6 +90,7 @@ class hybrid_radix_sort {
                                   starts_list,
                                   input.list,
                                   shortest,
+                                  onesweep::sizing_on(call.device),
                                   overflow_.head};
     plan_.launch_early(plan, static_cast<int>(big_.capacity), plan.shared_bytes(), call.stream);
     enqueue_passes(call, input, big_);
@@ -110,8 +98,10 @@ class hybrid_radix_sort {
       const std::size_t shared_bytes = local_sort::shared_bytes(room);
       const int resident = local_sort_.resident_blocks(shared_bytes);
       const std::size_t fillings = array_size_ / (static_cast<std::size_t>(resident) * room.capacity);
+      const bool is_counted = starts_list && input.list.is_on_device();
       const auto shares = static_cast<int>(
-          clamp<std::size_t>(fillings / tuning::most_shares_per_block, 1, tuning::most_shares_per_block));
+          clamp<std::size_t>(fillings / tuning::most_shares_per_block, 1,
+                             is_counted ? tuning::most_shares_of_counted : tuning::most_shares_per_block));
       local_sort_.launch_early({big_, overflow_, {{input.home, spare_}, input.codec, room, shared_bytes}},
                                resident * shares, shared_bytes, call.stream);
       enqueue_passes(call, input, overflow_);

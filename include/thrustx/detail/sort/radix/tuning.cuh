@@ -58,7 +58,11 @@ PPRIM_HOST_DEVICE constexpr bool may_sort_locally(int key) { return key > 2; }
 /// that is not full, so it gets at least as many fillings as there are shares.
 inline constexpr int most_shares_per_block = 8;
 
-/// One block sorts a segment or a bucket alone, unless it is longer than both this share of the array and
+/// A bound for a length that only the device knows: the shortest that comes here gives each share about one
+/// filling.
+inline constexpr int most_shares_of_counted = 2;
+
+/// One block sorts a segment or a bucket alone, unless it is longer than both this share of the items and
 /// this many items. The share is less than a block's even part of the work, and bounds the list's scratch. A
 /// shorter segment would give the grid a single tile, and so gain nothing.
 inline constexpr std::size_t most_big_segments = 1024;

@@ -147,8 +147,9 @@ struct segments_kernel {
       if (hw::thread_index() == 0) big.append(range, 0);
     } else {
       static_assert(bucket_sorter::header_end <= header_end);
-      buckets.sort_segment(range,
-                           [&](layout::range bucket, u32 side) { return big.takes_over(bucket, side); });
+      buckets.sort_segment(range, [&](layout::range bucket, u32 side) {
+        return big.takes_over(bucket, side, list.array_size);
+      });
     }
   }
 
