@@ -77,6 +77,28 @@ TEST_P(segmented_sort, takes_ranges) {
   }
 }
 
+TEST_P(segmented_sort, packs_segments_from_far_apart_among_empty_ones) {
+  // From a table that fills within a turn, to stretches without a single item.
+  for (const std::size_t one_in : {2, 3, 40, 3000}) {
+    random_words random(one_in);
+    std::vector<std::size_t> lengths(sized(20'000, 3'000'000));
+    for (std::size_t& length : lengths) length = random.below(one_in) == 0 ? 1 + random.below(4) : 0;
+    lengths[lengths.size() / 2] = segment_sizes()[3];  // too long for a block
+    const segmentation cut = lay_out("one in " + std::to_string(one_in), lengths, gaps::none);
+    check_offsets(cut, keys_with_ties(cut.array_size), one_in % 2 == 1);
+  }
+  expect_ran<sort_branch::sparse_segments, sort_branch::block_passes>();
+}
+
+TEST_P(segmented_sort, ranks_only_the_shortest_segments_by_comparing) {
+  for (const std::size_t length : {2, 8, 9}) {
+    forget_what_ran();
+    const segmentation cut = in_rows(1500, length, length);
+    check_offsets(cut, random_below<u32>(cut.array_size, 5, length), descending);
+    expect_ran<sort_branch::rank_by_comparing>(length < 9);
+  }
+}
+
 TEST_P(segmented_sort, takes_bounds_of_narrow_types) {
   const segmentation cut = lay_out("16-bit offsets", lengths_between(0, 50, 9000), gaps::none);
   const device_array<u16> offsets(offsets_of<u16>(cut));

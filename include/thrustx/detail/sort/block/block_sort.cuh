@@ -101,6 +101,25 @@ class block_sort {
       drain(held.count, order_by_digits(held, groups), put);
   }
 
+  /// The same for groups that are as short as bins: it ranks each item within its group by comparing.
+  template <class Groups, class Put>
+  PPRIM_DEVICE void sort_by_comparing(int count, const Groups& groups, Put put) const {
+    hw::mark<branch::rank_by_comparing>();
+    PPRIM_UNROLL(1)
+    for (u32 item = hw::thread_index(); item < static_cast<u32>(count); item += Threads) {
+      const group in = groups.group_of(item);
+      const auto own = items().get(item);
+      const ordered own_key = codec_(own.key);
+      u32 rank = in.start;
+      PPRIM_UNROLL(2)
+      for (u32 other = in.start; other < in.end; ++other) {
+        const ordered other_key = codec_(items().keys[other]);
+        rank += other_key < own_key || (other_key == own_key && other < item) ? 1 : 0;
+      }
+      put(rank, item, own);
+    }
+  }
+
   /// Calls `put` for the items in the given order.
   template <class Put>
   PPRIM_DEVICE void drain(int count, const u16* order, Put put) const {

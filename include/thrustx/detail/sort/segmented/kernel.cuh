@@ -1,13 +1,15 @@
 // The first step of a segmented sort. Segments that fit a block are sorted there, many at a time. A block
 // sorts a longer one alone if it holds plain words, and lists the others for the whole grid.
 //
-// A ticket stands for the segments that begin in one stretch of the array, so work is shared out by items.
+// A ticket stands for the segments that begin in one stretch of the merge path, which takes a step for each
+// item and for each segment, as in Merrill and Garland, "Merge-based Parallel Sparse Matrix-Vector
+// Multiplication" (2016). So work is shared out evenly, however many segments are empty.
 #pragma once
 
 #include <thrustx/detail/sort/block/block_sorts.cuh>
 #include <thrustx/detail/sort/block/bucket_sort.cuh>
-#include <thrustx/detail/sort/block/span_map.cuh>
 #include <thrustx/detail/sort/radix/big_segments.cuh>
+#include <thrustx/detail/sort/segmented/packed_segments.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -35,34 +37,6 @@ struct overlap_kernel {
   }
 };
 
-/// The segments that a block holds, as the groups of a `block_sort`. It lives in shared memory.
-template <int Threads, int Capacity>
-struct packed_segments {
-  static constexpr bool is_one = false;
-
-  span_map<Capacity> map;
-  u32 bounds[Threads];         // a segment's start and end in the block
-  std::size_t moves[Threads];  // from an index in the block to a position
-  int segment_count;
-
-  PPRIM_DEVICE void enter(u32 segment, layout::range range, u32 start) {
-    const auto size = static_cast<u32>(range.size());
-    map.enter(segment, start, size);
-    bounds[segment] = start | (start + size) << 16;
-    moves[segment] = range.begin - start;
-  }
-
-  [[nodiscard]] PPRIM_DEVICE std::size_t move_of(u32 item) const { return moves[map.find(item)]; }
-  [[nodiscard]] PPRIM_DEVICE std::size_t position(u32 item) const { return move_of(item) + item; }
-  [[nodiscard]] PPRIM_DEVICE int groups() const { return segment_count; }
-  [[nodiscard]] PPRIM_DEVICE u32 number_of(u32 item) const { return map.find(item); }
-
-  [[nodiscard]] PPRIM_DEVICE group group_of(u32 item) const {
-    const u32 both = bounds[map.find(item)];
-    return {both & 0xffff, both >> 16};
-  }
-};
-
 template <class Types>
 struct segments_kernel {
   static constexpr int threads = Types::is_compared ? threads_for_callers_code(tuning::bucket_sort_threads)
@@ -76,13 +50,12 @@ struct segments_kernel {
     u32 tickets[2];
     std::size_t next_segment;
     std::size_t stretch_end;
+    bool ends_stretch;  // whether the last packing has reached it
   };
   struct alignas(16) header {
     packed_segments<threads, tuning::bucket_sort_capacity> packed;
     u64 warp_totals[threads / warp_size];
-    layout::range first;
-    int item_count;
-    int taken;  // segments, counting those too short to need sorting
+    layout::range long_segment;  // in place of packed ones
   };
   static constexpr int progress_end = sizeof(progress);
   static constexpr int header_end = progress_end + sizeof(header);
@@ -94,6 +67,7 @@ struct segments_kernel {
   segment_list list;
   segments_head* shared_state;
   std::size_t stretch;
+  float items_per_step;
   big_segments big;
   typename Types::home home;
   typename Types::codec codec;
@@ -110,17 +84,26 @@ struct segments_kernel {
     if (shared_state->overlap != 0 || list.is_skipped()) return;
     ticket_taker tickets(&shared_state->next_ticket, place().tickets);
     tickets.draw();
-    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < list.array_size; tickets.draw()) {
-      if (warp_index() == 0) move_to(first_past(0, begin));
+    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < list.merge_path_length();
+         tickets.draw()) {
+      if (warp_index() == 0) {
+        const std::size_t first = first_from(begin);
+        if (lane_index() == 0) place().next_segment = first;
+      }
       if (hw::thread_index() == warp_size) place().stretch_end = begin + stretch;
-      // Short segments begin near the stretch's start, so their items can be on their way during the search.
+      // Short segments begin near their even share of the path, so their items can be on their way during the
+      // search.
       if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
-        (home + begin)
-            .prefetch_items(count_from(begin, min(begin + stretch, list.array_size), room.capacity));
+        const auto near = [&](std::size_t step) {
+          return min(static_cast<std::size_t>(static_cast<float>(step) * items_per_step), list.array_size);
+        };
+        (home + near(begin)).prefetch_items(count_from(near(begin), near(begin + stretch), room.capacity));
       }
       do {
         hw::sync_block();
-      } while (advance());
+        pack();
+        sort_what_is_packed();
+      } while (!place().ends_stretch);
     }
   }
 
@@ -129,17 +112,11 @@ struct segments_kernel {
 
   PPRIM_DEVICE static progress& place() { return *shared_at<progress>(0); }
 
-  PPRIM_DEVICE static void move_to(std::size_t segment) {
-    if (hw::thread_index() == 0) place().next_segment = segment;
-  }
-
-  // The first segment from `segment` on that begins at `position` or later, and is not empty there.
-  [[nodiscard]] PPRIM_DEVICE std::size_t first_past(std::size_t segment, std::size_t position) const {
-    if (!list.is_on_device()) return divide_up(position, list.pitch);
-    return warp_search(segment, list.segments, [&](std::size_t other) {
-      const layout::range range = list.at(other);
-      return range.begin >= position && range.end > position;
-    });
+  // The first segment that begins at this step of the path, or later.
+  [[nodiscard]] PPRIM_DEVICE std::size_t first_from(std::size_t step) const {
+    if (!list.is_on_device()) return divide_up(step, list.pitch + 1);
+    return warp_search(step - min(step, list.array_size), min(step, list.segments),
+                       [&](std::size_t segment) { return list.at(segment).begin + segment >= step; });
   }
 
   PPRIM_DEVICE void sort_long(layout::range range) const {
@@ -153,51 +130,52 @@ struct segments_kernel {
     }
   }
 
-  // Sorts the next segments, unless the stretch has none left.
-  [[nodiscard]] PPRIM_DEVICE bool advance() const {
-    const std::size_t first = place().next_segment;
-    pack(first, place().stretch_end);
-    const layout::range range = head().first;
-    if (range.begin >= place().stretch_end) return false;
-    const int taken = head().taken;
-    if (warp_index() == 0) {
-      // Millions of empty segments may lie at one position.
-      move_to(range.size() == 0 ? first_past(first + taken, range.begin) : first + max(taken, 1));
-    }
-    if (taken == 0) {
+  // Enters as many of the stretch's next segments as fit. Each thread looks at one in a turn, and turns
+  // follow while most segments need no sorting.
+  PPRIM_DEVICE void pack() const {
+    auto& packed = head().packed;
+    const std::size_t end = place().stretch_end;
+    const auto fits = [&](segment_demand all) {
+      return all.items() <= room.capacity && all.segments() <= threads;
+    };
+    packed.map.clear();
+    segment_demand held;
+    for (std::size_t segment = place().next_segment + hw::thread_index();; segment += threads) {
+      // A segment of a later stretch counts as too long.
+      const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
+      const bool is_in_stretch = range.begin + segment < end;
+      const int too_long = room.capacity + 1;
+      const u64 own =
+          segment_demand::of(is_in_stretch ? count_from(range.begin, range.end, too_long) : too_long).word;
+      const block_sum<u64> sums = block_sums<threads>(own, head().warp_totals);
+      const segment_demand before = held + sums.before;
+      const bool is_taken = fits(before + own);
+      if (is_taken && own != 0) packed.enter(range, before);
+
+      held = held + sums.total;
+      const bool is_last_turn = !fits(held) || held.segments() >= threads / 2;
+      if (is_last_turn && (is_taken ? hw::thread_index() == threads - 1 : fits(before))) {
+        const bool is_long = is_in_stretch && !is_taken && before.items() == 0;
+        packed.held = is_taken ? held : before;
+        head().long_segment = is_long ? range : layout::range{};
+        place().next_segment = segment + (is_taken || is_long ? 1 : 0);
+        place().ends_stretch = !is_in_stretch;
+      }
       hw::sync_block();
-      sort_long(range);
-    } else if (head().item_count > 0) {
-      sort_packed(head().item_count);
+      if (is_last_turn) return;
+      hw::mark<branch::sparse_segments>();
     }
-    return true;
   }
 
-  // Enters as many segments from `first` on as fit and begin before `end`.
-  PPRIM_DEVICE void pack(std::size_t first, std::size_t end) const {
-    auto& packed = head().packed;
-
-    // Each thread looks at one segment. One that is not this block's counts as too long.
-    const std::size_t segment = first + hw::thread_index();
-    const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
-    const int too_long = room.capacity + 1;
-    const int size = range.begin < end ? count_from(range.begin, range.end, too_long) : too_long;
-
-    // One scan adds up the items, in the low half, and the segments that need sorting.
-    const u64 own = size < 2 ? 0 : size | u64{1} << 32;
-    packed.map.clear();
-    if (hw::thread_index() == 0) head().first = range;
-    const u64 before = block_sums<threads>(own, head().warp_totals).before;
-    const auto fits = [&](u64 sum) { return static_cast<u32>(sum) < static_cast<u32>(too_long); };
-    const bool is_taken = fits(before + own);
-    if (is_taken && own != 0) packed.enter(static_cast<u32>(before >> 32), range, static_cast<u32>(before));
-    if (is_taken ? hw::thread_index() == threads - 1 : fits(before)) {
-      const u64 all = is_taken ? before + own : before;
-      packed.segment_count = static_cast<int>(all >> 32);
-      head().item_count = static_cast<int>(static_cast<u32>(all));
-      head().taken = hw::thread_index() + (is_taken ? 1 : 0);
+  PPRIM_DEVICE void sort_what_is_packed() const {
+    const layout::range long_segment = head().long_segment;
+    const int count = head().packed.held.items();
+    if (count > 0) {
+      sort_packed(count);
+    } else if (long_segment.size() > 0) {
+      hw::sync_block();  // the bucket sorter overwrites the header
+      sort_long(long_segment);
     }
-    hw::sync_block();
   }
 
   PPRIM_DEVICE void sort_packed(int count) const {
@@ -211,12 +189,17 @@ struct segments_kernel {
                           ? block.fill(count, [from = home + first](int item) { return from.get(item); })
                           : block.fill(count, [&](int item) { return home.get(packed.position(item)); });
     if (hw::thread_index() == threads - 1) {
-      (home + next).prefetch_items(count_from(next, min(place().stretch_end, list.array_size), count));
+      const std::size_t end = min(place().stretch_end - place().next_segment, list.array_size);
+      (home + next).prefetch_items(count_from(next, end, count));
     }
-    block.sort(held, packed, [&](u32 rank, u32 item, const auto& own) {
+    const auto put = [&](u32 rank, u32 item, const auto& own) {
       // The sort has just looked `item` up.
       home.put(packed.move_of(item) + rank, own.key, own.value);
-    });
+    };
+    if constexpr (!Types::is_compared) {
+      if (packed.held.is_short()) return block.sort_by_comparing(count, packed, put);
+    }
+    block.sort(held, packed, put);
   }
 };
 
