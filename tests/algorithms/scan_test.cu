@@ -86,6 +86,13 @@ TEST_P(scan, takes_items_of_hundreds_of_bytes) {
   check_both_kinds<item>(a_group_of_scan_tiles(sizeof(item)) + 1000, add_words{});
 }
 
+TEST_P(scan, moves_the_words_of_wide_items_side_by_side) {
+  using item = record<u32, 16>;
+  for (const std::size_t n : scan_sizes(sizeof(item))) check_both_kinds<item>(n, add_words{}, {n % 2}, {1});
+  check_both_kinds<item>(4 * many_scan_tiles(sizeof(item)), add_words{});
+  expect_ran<scan_branch::load_words, scan_branch::store_words>();
+}
+
 // With items this large a block is one warp, and joins one group in a round. Among a GPU's hundreds of
 // blocks, those with small items take several rounds too.
 TEST_P(scan, looks_back_in_several_rounds) {

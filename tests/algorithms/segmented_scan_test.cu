@@ -124,6 +124,50 @@ TEST_P(segmented_scan, takes_ranges) {
   }
 }
 
+struct alignas(16) wide_stretch {
+  stretch items;
+  record<u32, 20> words;
+};
+
+struct join_wide {
+  __host__ __device__ wide_stretch operator()(const wide_stretch& left, const wide_stretch& right) const {
+    return {items(left.items, right.items), add_words{}(left.words, right.words)};
+  }
+
+  watchful_join items;
+};
+
+TEST_P(segmented_scan, moves_wide_items_within_the_segments_only) {
+  const segmentation cut = lay_out("", lengths_between(0, 300, many_items / 2), gaps::between_segments);
+  const device_array<u64> begins(begins_of<u64>(cut));
+  const device_array<u64> ends(ends_of<u64>(cut));
+  const auto ranges = pprim::ranges(begins.begin(), ends.begin(), cut.parts.size(), cut.array_size);
+  const auto check_way = [&](const auto& layout, direction way) {
+    std::vector<wide_stretch> items = random_bits<wide_stretch>(cut.array_size, 1);
+    const std::vector<stretch> numbers = numbered_stretches(cut.array_size, way == direction::backward);
+    // An item in a gap keeps its random bits, of which the operator would complain.
+    for (const segment& part : cut.parts) {
+      for (std::size_t i = part.begin; i < part.end; ++i) items[i].items = numbers[i];
+    }
+    const wide_stretch init{init_stretch, items[0].words};
+    u32 unread = 0;
+    const join_wide on_host{{&unread}};
+    const operand_watch watch;
+    const device_array<wide_stretch> in(items);
+    const device_array<wide_stretch> out(cut.array_size);
+    pprim::segmented_inclusive_scan(pprim::par, layout, in.begin(), out.begin(), join_wide{watch.op()});
+    EXPECT_TRUE(
+        holds(out, reference::scan<wide_stretch>(cut.parts, items, dirty_items<wide_stretch>(cut.array_size),
+                                                 scan_kind::inclusive, std::nullopt, on_host, way)));
+    pprim::segmented_exclusive_scan(pprim::par, layout, in.begin(), in.begin(), init, join_wide{watch.op()});
+    EXPECT_TRUE(holds(in, reference::scan<wide_stretch>(cut.parts, items, items, scan_kind::exclusive, init,
+                                                        on_host, way)));
+  };
+  check_way(ranges, direction::forward);
+  check_way(pprim::backward(ranges), direction::backward);
+  expect_ran<scan_branch::load_words, scan_branch::store_words>();
+}
+
 void check_count(int on_device, std::size_t means, std::size_t array_size) {
   const device_array<int> count(std::vector<int>{on_device});
   check_layout(pprim::counted(count.begin(), array_size), prefix(means, array_size));

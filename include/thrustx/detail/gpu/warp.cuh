@@ -31,7 +31,8 @@ struct words_of {
 template <class T, class Change>
 PPRIM_DEVICE T map_words(T object, Change change) {
   words_of<T> words(object);
-  PPRIM_UNROLL(words_of<T>::count <= 16 ? words_of<T>::count : 1)
+  // A loop would put the words in local memory. More than 64 end there anyway.
+  PPRIM_UNROLL(words_of<T>::count <= 64 ? words_of<T>::count : 1)
   for (int i = 0; i < words_of<T>::count; ++i) words.word[i] = change(words.word[i]);
   words.copy_to(object);
   return object;

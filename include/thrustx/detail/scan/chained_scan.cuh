@@ -20,8 +20,9 @@ template <class Job>
 struct chained_scan_kernel {
   using carry = typename Job::carry;
   using staged = typename Job::staged;
-  static constexpr int threads = tuning::threads_for(staged::bytes);
-  static constexpr int blocks_per_multiprocessor = tuning::blocks_for(carry::counts, staged::bytes);
+  static constexpr int threads = tuning::threads_for(staged::bytes, Job::is_wide);
+  static constexpr int blocks_per_multiprocessor =
+      tuning::blocks_for(carry::counts, Job::is_wide, staged::bytes);
   static constexpr int min_blocks =
       staged::widest <= tuning::largest_register_item_bytes ? blocks_per_multiprocessor : 1;
   static constexpr int warps = threads / warp_size;
@@ -62,8 +63,9 @@ struct chained_scan_kernel {
              (stages * staged::bytes + list_bytes_per_item);
     };
     const std::size_t shared_out = stage_within(device.shared_per_multiprocessor / blocks_per_multiprocessor);
-    const std::size_t wanted =
-        carry::counts ? shared_out : min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
+    const std::size_t wanted = carry::counts || Job::is_wide
+                                   ? shared_out
+                                   : min<std::size_t>(shared_out, threads * tuning::most_bytes_per_thread);
     const std::size_t fewest =
         (divide_up(tuning::fewest_items_per_tile, threads) | 1) * threads * staged::bytes;
     const std::size_t most =

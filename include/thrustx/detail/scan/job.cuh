@@ -35,6 +35,7 @@ struct job_traits {
   static constexpr int warp_words = 1;               // the size of `warp_tile::words`
   static constexpr bool has_list = false;            // whether it uses `warp_tile::list`
   static constexpr bool knows_length = false;        // whether the host knows the traversal's length
+  static constexpr bool is_wide = false;             // whether it stages wide items
   static constexpr bool can_be_short = false;
   static constexpr bool has_second_pass = false;
 

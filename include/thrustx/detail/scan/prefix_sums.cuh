@@ -12,7 +12,8 @@ PPRIM_BEGIN_DETAIL
 namespace scan {
 
 template <class Sum, bool HasTails>
-struct prefix_sums_traits : job_traits<carry<Sum, HasTails>, columns<Sum>> {
+struct prefix_sums_traits : job_traits<carry<Sum, HasTails>, columns<slot_of<Sum>>> {
+  static constexpr bool is_wide = is_wide_v<Sum>;
   static constexpr int most_per_thread = HasTails ? warp_size : tuning::most_bytes_per_thread;
   static constexpr bool can_be_short = sizeof(Sum) <= tuning::largest_register_item_bytes;
 };
@@ -27,7 +28,7 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
       Segments::tests_items && prefix_sums_traits<Sum, Segments::has_tails>::can_be_short;
 
   Segments segments;
-  staged_input<Sum, In> input;
+  staged_input<Sum, In, 0, slot_of<Sum>> input;
   Out out;
   Op op;
   initial_value<Sum> seed;
@@ -48,7 +49,7 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
     const int count = mine.own_count();
     const u32 tails = segments.tails(mine) & low_bits(min(count, warp_size));
     input.fill(mine, segments);
-    Sum* const own = input.items(mine, segments) + mine.own_first();
+    const auto own = input.items(mine, segments) + mine.own_first();
 
     const carry through = scan::join_lanes(op, carry_of(own, count, tails));
     const carry before = detail::shuffle_up(through, 1);
@@ -65,24 +66,11 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
     before = with_init(before);
     const int first_segment = Segments::has_tails ? static_cast<int>(mine.words[warp_words - 1]) : mine.count;
     const int open_items = before.is_filled() ? first_segment : 0;
-    const Sum* const sums = input.items(mine, segments);
-    const auto result = [&](int item, bool is_open) {
-      return is_open ? scan::add<Sum>(op, before.sum, sums[item]) : sums[item];
-    };
-    segments.for_each_chunk_to_store(mine, [&](const auto& part) {
-      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
-      int i = lane_index() - items_before_in_line(part.first, part.offset.step);
-      if (i >= 0 && i < part.count && covers(i)) {
-        const int item = part.begin + i;
-        detail::assign(part.at(out, i),
-                       seed.exclusive && item == 0 ? before.sum : result(item, item < open_items));
-      }
-      i += warp_size;
-      PPRIM_UNROLL(unrolled)
-      for (int open = open_items - part.begin - i; i < part.count; i += warp_size, open -= warp_size) {
-        if (covers(i)) detail::assign(part.at(out, i), result(part.begin + i, open > 0));
-      }
-    });
+    if constexpr (moves_words_v<Sum, Out>) {
+      store_words(mine, before, open_items);
+    } else {
+      store_items(mine, before, open_items);
+    }
   }
 
   // A thread's items, in registers.
@@ -167,6 +155,45 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
     return seed.has_init ? scan::join(op, carry{seed.init(), carry::filled}, from_head) : from_head;
   }
 
+  PPRIM_DEVICE void store_items(const warp_tile& mine, const carry& before, int open_items) {
+    const auto sums = input.items(mine, segments);
+    const auto result = [&](int item, bool is_open) {
+      return is_open ? scan::add<Sum>(op, before.sum, sums[item]) : sums[item];
+    };
+    segments.for_each_chunk_to_store(mine, [&](const auto& part) {
+      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
+      int i = lane_index() - items_before_in_line(part.first, part.offset.step);
+      if (i >= 0 && i < part.count && covers(i)) {
+        const int item = part.begin + i;
+        detail::assign(part.at(out, i),
+                       seed.exclusive && item == 0 ? before.sum : result(item, item < open_items));
+      }
+      i += warp_size;
+      PPRIM_UNROLL(unrolled)
+      for (int open = open_items - part.begin - i; i < part.count; i += warp_size, open -= warp_size) {
+        if (covers(i)) detail::assign(part.at(out, i), result(part.begin + i, open > 0));
+      }
+    });
+  }
+
+  PPRIM_DEVICE void store_words(const warp_tile& mine, const carry& before, int open_items) {
+    hw::mark<branch::store_words>();
+    const auto sums = input.items(mine, segments);
+    if (seed.exclusive && lane_index() == 0) sums[0] = before.sum;
+    PPRIM_UNROLL(1)
+    for (int item = lane_index(); item < open_items; item += warp_size) {
+      if (segments.covers(mine, item) && !(seed.exclusive && item == 0))
+        sums[item] = scan::add<Sum>(op, before.sum, sums[item]);
+    }
+    hw::sync_warp();
+    segments.for_each_chunk_to_store(mine, [&](const auto& part) {
+      scan::copy_words<Sum>(
+          part.count, [&](int i) { return segments.covers(mine, part.begin + i); },
+          [&](int i) { return static_cast<Sum*>(sums + (part.begin + i)); },
+          [&](int i) { return out + part.first + part.offset(i); });
+    });
+  }
+
   // A warp's first store leaves out this many lanes, so that all further ones start on a line of the cache.
   [[nodiscard]] PPRIM_DEVICE int items_before_in_line([[maybe_unused]] std::ptrdiff_t position,
                                                       [[maybe_unused]] int step) const {
@@ -179,7 +206,8 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
     }
   }
 
-  PPRIM_DEVICE carry carry_of(const Sum* own, int count, u32 tails) {
+  template <class Items>
+  PPRIM_DEVICE carry carry_of(Items own, int count, u32 tails) {
     const int head = bit_length(tails);
     const u32 cut = tails != 0 ? carry::cut : 0;
     if (head == count) return {Sum(), cut};
@@ -191,7 +219,8 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
 
   // Replaces the thread's items by their results, counted from the segment's head or else the warp tile's
   // start.
-  PPRIM_DEVICE void sum_in_place(Sum* own, int count, u32 tails, carry before) {
+  template <class Items>
+  PPRIM_DEVICE void sum_in_place(Items own, int count, u32 tails, carry before) {
     if (count == 0) return;
     if (before.is_cut()) before = with_init(before);
     const auto next_is_tail = [&] {

@@ -3,13 +3,16 @@
 
 #include <thrustx/detail/scan/striped_load.cuh>
 #include <thrustx/detail/scan/tile.cuh>
+#include <thrustx/detail/scan/wide_items.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
 /// A column of the tiles. `BytesBefore` is the size of an item of the column before it, if there is one.
-template <class Item, class In, std::size_t BytesBefore = 0>
+/// `Slot` may be `padded`, which the TMA cannot fill.
+template <class Item, class In, std::size_t BytesBefore = 0, class Slot = Item>
 struct staged_input {
+  static constexpr bool is_padded = !std::is_same_v<Slot, Item>;
   static constexpr bool is_raw = is_plain_pointer_v<In> && std::is_same_v<value_of<In>, Item> &&
                                  std::is_trivially_copy_constructible_v<Item>;
 
@@ -37,10 +40,11 @@ struct staged_input {
 
   /// Where the warp tile's items lie in shared memory.
   template <class Segments>
-  [[nodiscard]] PPRIM_DEVICE Item* items(const warp_tile& mine, const Segments& segments) const {
+  [[nodiscard]] PPRIM_DEVICE auto items(const warp_tile& mine, const Segments& segments) const {
     std::byte* memory = memory_of(mine.whole);
     if constexpr (is_raw) memory += is_bulk(mine.whole, segments) ? skew(mine.whole) : 0;
-    return reinterpret_cast<Item*>(memory) + mine.offset;
+    return std::conditional_t<is_padded, padded_pointer<Item>, Item*>{reinterpret_cast<Slot*>(memory) +
+                                                                      mine.offset};
   }
 
   /// Returns once the warp tile's items are in shared memory.
@@ -51,15 +55,21 @@ struct staged_input {
     }
     hw::mark<branch::load_by_threads>();
     segments.for_each_chunk_to_load(mine, [&](const auto& part) {
-      Item* const staged = items(mine, segments) + part.begin;
-      for_each_loaded<sizeof(Item), is_plain_load_v<In, Item>>(
-          part.count,
-          [&](int i) {
-            return segments.covers(mine, part.begin + i) ? static_cast<Item>(part.read(in, i)) : Item();
-          },
-          [&](int row, const Item& loaded, bool is_item) {
-            if (is_item) detail::construct(staged + row * warp_size + lane_index(), loaded);
-          });
+      const auto staged = items(mine, segments) + part.begin;
+      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
+      if constexpr (is_padded && moves_words_v<Item, In>) {
+        hw::mark<branch::load_words>();
+        scan::copy_words<Item>(
+            part.count, covers, [&](int i) { return in + part.first + part.offset(i); },
+            [&](int i) { return static_cast<Item*>(staged + i); });
+      } else {
+        for_each_loaded<sizeof(Item), is_plain_load_v<In, Item>>(
+            part.count, [&](int i) { return covers(i) ? static_cast<Item>(part.read(in, i)) : Item(); },
+            [&](int row, const Item& loaded, bool is_item) {
+              if (is_item)
+                detail::construct(static_cast<Item*>(staged + row * warp_size + lane_index()), loaded);
+            });
+      }
     });
     hw::sync_warp();
   }
@@ -76,7 +86,7 @@ struct staged_input {
 
   template <class Segments>
   PPRIM_DEVICE static bool is_bulk(const tile& whole, const Segments& segments) {
-    return hw::has_bulk_copy() && whole.items.step == 1 && segments.is_dense();
+    return !is_padded && hw::has_bulk_copy() && whole.items.step == 1 && segments.is_dense();
   }
 
   [[nodiscard]] PPRIM_DEVICE const std::byte* source(const tile& whole) const {

@@ -14,10 +14,17 @@ inline constexpr int stages = 2;
 inline constexpr int blocks_per_multiprocessor = 3;
 
 /// A job that counts may store little, and then the fixed work of a tile decides. From 8 bytes on, two blocks
-/// with larger tiles were faster than three, for `reduce_by_key` and `copy_if` on an H200.
-constexpr int blocks_for(bool counts, std::size_t item_bytes) {
-  return counts && item_bytes >= 8 ? 2 : blocks_per_multiprocessor;
+/// with larger tiles were faster than three, for `reduce_by_key` and `copy_if` on an H200. For wide items it
+/// is a bound: a tile looks back at a sum from every block, and with three those would outnumber its items.
+constexpr int blocks_for(bool counts, bool is_wide, std::size_t item_bytes) {
+  return is_wide || (counts && item_bytes >= 8) ? 2 : blocks_per_multiprocessor;
 }
+
+/// From here on, the lanes' items could meet 16 to a bank. See wide_items.cuh.
+inline constexpr std::size_t smallest_wide_item_bytes = 64;
+
+/// A third of a stage of two blocks on sm_90: a thread then has three wide items for each scan across lanes.
+inline constexpr std::size_t most_bytes_per_wide_row = std::size_t{18} << 10;
 
 /// 31 words: the longest odd run whose flags fit one word. Runs of odd length meet in no bank.
 inline constexpr int most_bytes_per_thread = 124;
@@ -61,8 +68,9 @@ inline constexpr std::size_t items_per_prefetched_padding = 8;
 inline constexpr int tiles_per_group = warp_size;
 
 /// 256 threads, or as many as have two stages of one item each in 64 KiB.
-constexpr int threads_for(std::size_t item_bytes) {
+constexpr int threads_for(std::size_t item_bytes, bool is_wide = false) {
   int threads = 256;
+  while (is_wide && threads > 2 * warp_size && threads * item_bytes > most_bytes_per_wide_row) threads /= 2;
   while (threads > warp_size && threads * item_bytes > warp_size * largest_item_bytes) threads /= 2;
   return threads;
 }
