@@ -20,6 +20,11 @@ class tile_status {
   static constexpr int sum_words = has_sum && !is_wide ? words_of<sum_type>::count : 0;
   static constexpr int words_per_tile = max(sum_words + (Carry::counts ? 1 : 0), 1);
 
+  // nvcc would turn a `memcpy` from or to scratch into an access for each byte.
+  struct alignas(sizeof(sum_type) % 16 == 0 ? 16 : sizeof(u32)) wide_sum {
+    words_of<sum_type> words;
+  };
+
  public:
   /// The words of one tile, as they were last seen.
   struct entry {
@@ -32,7 +37,7 @@ class tile_status {
   tile_status(scratch_plan& scratch, std::size_t tiles, std::size_t claimed_tiles, bool orders_loads)
       : claims_(scratch.take_tagged_words(round_up(claimed_tiles, tuning::tiles_per_group))),
         words_(scratch.take_tagged_words(round_up(tiles, tuning::tiles_per_group) * words_per_tile)),
-        wide_sums_(scratch.take<sum_type>(is_wide ? tiles : 0)),
+        wide_sums_(scratch.take<wide_sum>(is_wide ? tiles : 0)),
         epoch_(scratch.epoch()),
         orders_loads_(orders_loads) {}
 
@@ -41,7 +46,7 @@ class tile_status {
     PPRIM_ASSERT(words_ != nullptr);
     u32 payload[words_per_tile] = {};
     if constexpr (is_wide) {
-      memcpy(static_cast<void*>(wide_sums_ + tile), static_cast<const void*>(&total.sum), sizeof(sum_type));
+      wide_sums_[tile] = {words_of<sum_type>(total.sum)};
     } else if constexpr (has_sum) {
       memcpy(payload, static_cast<const void*>(&total.sum), sizeof(sum_type));
     }
@@ -84,7 +89,8 @@ class tile_status {
     total.state =
         Carry::may_cut ? static_cast<u32>(seen.word[0] >> 32) & low_bits(Carry::state_bits) : Carry::filled;
     if constexpr (is_wide) {
-      memcpy(static_cast<void*>(&total.sum), static_cast<const void*>(wide_sums_ + tile), sizeof(sum_type));
+      const wide_sum posted = wide_sums_[tile];
+      posted.words.copy_to(total.sum);
     } else if constexpr (has_sum) {
       memcpy(static_cast<void*>(&total.sum), payload, sizeof(sum_type));
     }
@@ -101,7 +107,7 @@ class tile_status {
 
   u64* claims_ = nullptr;
   u64* words_ = nullptr;
-  sum_type* wide_sums_ = nullptr;
+  wide_sum* wide_sums_ = nullptr;
   u32 epoch_ = 0;
   bool orders_loads_ = false;
 };
