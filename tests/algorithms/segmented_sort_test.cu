@@ -141,10 +141,11 @@ TEST_P(segmented_sort, takes_a_count_on_the_device) {
 }
 
 TEST_P(segmented_sort, sizes_the_tiles_by_the_count_and_not_by_the_array) {
-  // Just beyond one wave of the largest tiles, they are about half as long.
-  const std::size_t count = full_wave_of_radix_tiles() + 1;
+  // The array has whole waves of the largest tiles, and the count just begins the last.
+  const std::size_t wave = full_wave_of_radix_tiles();
+  const std::size_t count = (most_sampled_items() / wave + 1) * wave + 1;
   const device_array<int> on_device(std::vector<int>{static_cast<int>(count)});
-  const std::size_t size = 2 * full_wave_of_radix_tiles();
+  const std::size_t size = count - 1 + wave;
   for (const key_shape shape : {key_shape::uniform, key_shape::giant_bucket}) {
     check_pairs(pprim::counted(on_device.begin(), size), prefix(count, size),
                 shaped_keys<u32>(shape, size, 1), ascending);
