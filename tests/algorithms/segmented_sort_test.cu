@@ -140,19 +140,6 @@ TEST_P(segmented_sort, takes_a_count_on_the_device) {
   }
 }
 
-TEST_P(segmented_sort, sizes_the_tiles_by_the_count_and_not_by_the_array) {
-  // The array has whole waves of the largest tiles, and the count just begins the last.
-  const std::size_t wave = full_wave_of_radix_tiles();
-  const std::size_t count = (most_sampled_items() / wave + 1) * wave + 1;
-  const device_array<int> on_device(std::vector<int>{static_cast<int>(count)});
-  const std::size_t size = count - 1 + wave;
-  for (const key_shape shape : {key_shape::uniform, key_shape::giant_bucket}) {
-    check_pairs(pprim::counted(on_device.begin(), size), prefix(count, size),
-                shaped_keys<u32>(shape, size, 1), ascending);
-    expect_ran<sort_branch::tiles_follow_count, sort_branch::onesweep_pass>();
-  }
-}
-
 TEST_P(segmented_sort, is_right_around_every_edge) {
   const segmentation cut = lay_out("every edge", segment_edges(), gaps::none);
   check_offsets(cut, keys_with_ties(cut.array_size), ascending);

@@ -123,10 +123,6 @@ std::size_t most_ranked_items() { return sort::rank_sort<word_pairs>::longest_on
 
 std::size_t most_sampled_items() { return sort::sample_sort<word_pairs>::longest_on(current_device()); }
 
-std::size_t full_wave_of_radix_tiles() {
-  return multiprocessors() * sort::onesweep_kernel<word_pairs>::sizing_on(current_device()).largest;
-}
-
 std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t value_bytes) {
   if (method == sort_method::rank_sort) return (most_ranked_items() * 2 / 3) - 11;
   const sort::partition_limits limits = limits_for(key_bytes, value_bytes);

@@ -38,8 +38,6 @@ std::size_t sort_size(sort_method method, std::size_t key_bytes, std::size_t val
 std::size_t most_ranked_items();
 /// Beyond this many pairs of 32-bit words, a sort takes the radix sort.
 std::size_t most_sampled_items();
-/// As many such pairs as give each multiprocessor one of the radix sort's largest tiles.
-std::size_t full_wave_of_radix_tiles();
 std::vector<std::size_t> sort_edges(std::size_t key_bytes, std::size_t value_bytes);
 
 /// The positions that the next sort of `size` pairs of 32-bit words will sample, if it takes a sample.

@@ -25,7 +25,6 @@ enum class branch {
   histogram_finds_sorted,
   recount,
   hybrid_radix_sort,
-  tiles_follow_count,
   local_sort,
   gap_between_buckets,
   buckets_of_one_digit,

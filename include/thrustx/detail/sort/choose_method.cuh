@@ -81,7 +81,7 @@ class segments_sort {
     sample_ = {device, min(list.longest, most_sampled)};
     if (list.array_size <= most_sampled) {
       big_.capacity = static_cast<u32>(min(list.array_size / longest_alone, list.segments));
-      big_.most_tile_items = static_cast<int>(list.array_size);
+      big_.tile_items = static_cast<int>(list.array_size);
     } else {
       radix_ = {device, list};
     }

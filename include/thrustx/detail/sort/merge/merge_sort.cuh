@@ -20,7 +20,7 @@ class merge_sort {
   /// For the segments of more than `shortest` items.
   merge_sort(const device_info& device, const segment_list& list, std::size_t shortest)
       : first_run_(run_of_one_block(device, list)) {
-    big_.most_tile_items = passes::tile_items;
+    big_.tile_items = passes::tile_items;
     big_.capacity = static_cast<u32>(min(list.array_size / shortest, list.segments));
     passes_ = {list, big_.capacity, first_run_};
   }

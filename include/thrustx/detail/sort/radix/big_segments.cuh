@@ -45,23 +45,21 @@ struct list_head {
   u64 entries_and_tiles;  // in one word, so that one atomic keeps `first_tile` ascending
   u32 steps_taken;        // a bit for each step that some entry takes
   u32 next_ticket;
-  int spare_tile_items;  // by which tiles are shorter than the host has allowed for
 };
 
 struct big_segments {
   list_head* head;
   big_segment* entries;
   u64* histograms;  // `digit_values` counts for each byte of the key, for each entry
-  int most_tile_items;
+  int tile_items;
   int key_bytes;
   u32 capacity;  // in entries
 
   [[nodiscard]] PPRIM_DEVICE u32 size() const { return static_cast<u32>(head->entries_and_tiles >> 32); }
   [[nodiscard]] PPRIM_DEVICE u32 tiles() const { return static_cast<u32>(head->entries_and_tiles); }
-  [[nodiscard]] PPRIM_DEVICE int tile_items() const { return most_tile_items - head->spare_tile_items; }
 
   /// The listed items, with each segment rounded up to whole tiles.
-  [[nodiscard]] PPRIM_DEVICE std::size_t slots() const { return std::size_t{tiles()} * tile_items(); }
+  [[nodiscard]] PPRIM_DEVICE std::size_t slots() const { return std::size_t{tiles()} * tile_items; }
 
   /// The counts of the digit at `plan.shifts[digit]`.
   [[nodiscard]] PPRIM_DEVICE u64* histogram(u32 entry, int digit) const {
@@ -72,7 +70,7 @@ struct big_segments {
   PPRIM_DEVICE void append(layout::range range, u32 side) const {
     big_segment segment{};
     segment.range = range;
-    segment.tiles = static_cast<u32>(divide_up(range.size(), tile_items()));
+    segment.tiles = static_cast<u32>(divide_up(range.size(), tile_items));
     segment.side = side;
     const u64 before = hw::atomic_add(&head->entries_and_tiles, u64{1} << 32 | segment.tiles);
     segment.first_tile = static_cast<u32>(before);
@@ -104,8 +102,8 @@ struct big_segments {
     const std::size_t share = round_up(divide_up(all, hw::grid_blocks()), unit);
     const std::size_t begin = share * hw::block_index();
     if (begin >= all) return;
-    for (u32 entry = entry_of(static_cast<u32>(begin / tile_items())); entry < size(); ++entry) {
-      const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items();
+    for (u32 entry = entry_of(static_cast<u32>(begin / tile_items)); entry < size(); ++entry) {
+      const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items;
       if (first >= begin + share) return;
       const std::size_t from = max(begin, first) - first;
       const std::size_t to = min(begin + share - first, entries[entry].range.size());

@@ -102,11 +102,10 @@ struct histogram_kernel {
 
   // Of the tiles that begin in this part.
   PPRIM_DEVICE void clear_tile_statuses(const big_segment& segment, std::size_t from, std::size_t to) const {
-    const int tile_items = list.tile_items();
     const std::size_t per_tile = statuses.bytes_per_tile() / sizeof(u32);
-    const std::size_t end = (segment.first_tile + divide_up(to, tile_items)) * per_tile;
+    const std::size_t end = (segment.first_tile + divide_up(to, list.tile_items)) * per_tile;
     for (std::size_t word =
-             (segment.first_tile + divide_up(from, tile_items)) * per_tile + hw::thread_index();
+             (segment.first_tile + divide_up(from, list.tile_items)) * per_tile + hw::thread_index();
          word < end; word += threads) {
       static_cast<u32*>(statuses.words)[word] = 0;
     }

@@ -6,7 +6,6 @@
 #include <thrustx/detail/gpu/device.hpp>
 #include <thrustx/detail/sort/block/tile_pass.cuh>
 #include <thrustx/detail/sort/radix/big_segments.cuh>
-#include <thrustx/detail/sort/radix/tile_sizing.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -67,7 +66,6 @@ struct onesweep_kernel {
     std::size_t length;
     u32* passed_tiles;
     u32 first_ticket;
-    int tile_items;
     u32 first_tile;
     u32 step;
     digit_picker<typename Types::codec> pick;
@@ -81,12 +79,25 @@ struct onesweep_kernel {
   typename Types::codec codec;
   tile_statuses statuses;
 
-  static tile_sizing sizing_on(const device_info& device) {
-    return {tile::capacity_within(device.shared_per_block - sizeof(header)), device.multiprocessors};
+  static int largest_tile(const device_info& device) {
+    return tile::capacity_within(device.shared_per_block - sizeof(header));
+  }
+
+  /// Tiles shrink by up to half, so that the last wave of them fills the card too.
+  static int tile_items_for(const device_info& device, std::size_t array_size) {
+    const int largest = largest_tile(device);
+    const std::size_t tiles = round_up(divide_up(array_size, largest), device.multiprocessors);
+    return round_up(max(static_cast<int>(divide_up(array_size, tiles)), largest / 2), warp_size);
+  }
+
+  /// The most whole tiles of any array up to this size.
+  static std::size_t most_tiles(const device_info& device, std::size_t array_size) {
+    const std::size_t of_largest = divide_up(array_size, largest_tile(device));
+    return min(2 * of_largest, of_largest + device.multiprocessors);
   }
 
   [[nodiscard]] std::size_t shared_bytes() const {
-    return sizeof(header) + tile::shared_bytes(list.most_tile_items);
+    return sizeof(header) + tile::shared_bytes(list.tile_items);
   }
 
   PPRIM_DEVICE void operator()() const {
@@ -159,8 +170,8 @@ struct onesweep_kernel {
       head().length = segment.range.size();
       head().passed_tiles = &segment.passed_tiles;
       head().first_ticket = first_ticket;
-      head().tile_items = list.tile_items();
       head().first_tile = segment.first_tile;
+
       head().step = step;
       head().pick = digit_picker<typename Types::codec>::at(codec, segment.plan.shifts[digit]);
     }
@@ -169,18 +180,18 @@ struct onesweep_kernel {
   }
 
   [[nodiscard]] PPRIM_DEVICE std::size_t first_item(u32 ticket) const {
-    return std::size_t{ticket - head().first_ticket} * head().tile_items;
+    return std::size_t{ticket - head().first_ticket} * list.tile_items;
   }
 
   // None for a ticket past the run.
   [[nodiscard]] PPRIM_DEVICE int items_of(u32 ticket) const {
-    return count_from(first_item(ticket), head().length, head().tile_items);
+    return count_from(first_item(ticket), head().length, list.tile_items);
   }
 
   // Returns the first ticket past the run.
   PPRIM_DEVICE u32 pass_tiles(u32 ticket, ticket_taker& tickets) const {
     hw::mark<branch::onesweep_pass>();
-    const tile pass(list.most_tile_items, sizeof(header));
+    const tile pass(list.tile_items, sizeof(header));
     typename tile::held_keys keys;
     const auto load = [&] {
       tile::load(keys, in_global(head().from).keys + first_item(ticket), items_of(ticket), codec);

@@ -5,7 +5,6 @@
 #include <thrustx/detail/sort/keys/sampling.cuh>
 #include <thrustx/detail/sort/radix/big_segments.cuh>
 #include <thrustx/detail/sort/radix/crowding.cuh>
-#include <thrustx/detail/sort/radix/tile_sizing.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
@@ -37,7 +36,6 @@ struct plan_kernel {
   bool starts_list;
   segment_list whole;
   std::size_t shortest;
-  tile_sizing sizing;
   list_head* overflow_head;
 
   static int most_samples_on(const device_info& device) {
@@ -59,12 +57,8 @@ struct plan_kernel {
     }
 
     if (hw::block_index() == 0 && hw::thread_index() == threads - 1) {
-      list_head empty{};
-      if (starts_list && whole.is_on_device() && range.size() > 0)
-        empty.spare_tile_items = max(list.most_tile_items - sizing.items_for(range.size()), 0);
-      if (empty.spare_tile_items > 0) hw::mark<branch::tiles_follow_count>();
-      *overflow_head = empty;
-      if (starts_list) *list.head = empty;
+      *overflow_head = {};
+      if (starts_list) *list.head = {};
       if (starts_list && range.size() > 0) list.append(range, 0);
     }
     if (range.size() > 0) plan_for(range);

@@ -30,13 +30,12 @@ class hybrid_radix_sort {
   hybrid_radix_sort() = default;
 
   hybrid_radix_sort(const device_info& device, const segment_list& list) : array_size_(list.array_size) {
-    const tile_sizing sizing = onesweep::sizing_on(device);
     overflow_ = {nullptr,          nullptr,
-                 nullptr,          sizing.items_for(array_size_),
+                 nullptr,          onesweep::tile_items_for(device, array_size_),
                  Types::key_bytes, static_cast<u32>(most_big_segments(array_size_))};
     big_ = overflow_;
     big_.capacity = static_cast<u32>(min<std::size_t>(big_.capacity, list.segments));
-    most_tiles_ = sizing.most_tiles(array_size_) + overflow_.capacity;
+    most_tiles_ = onesweep::most_tiles(device, array_size_) + overflow_.capacity;
     statuses_.is_wide = list.longest > tile_statuses::most_narrow_items();
   }
 
@@ -90,7 +89,6 @@ class hybrid_radix_sort {
                                   starts_list,
                                   input.list,
                                   shortest,
-                                  onesweep::sizing_on(call.device),
                                   overflow_.head};
     plan_.launch_early(plan, static_cast<int>(big_.capacity), plan.shared_bytes(), call.stream);
     enqueue_passes(call, input, big_);
