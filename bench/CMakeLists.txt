@@ -17,14 +17,14 @@ function(add_bench_part name)
 endfunction()
 
 add_bench_part(harness harness/card.cu harness/contenders.cpp harness/device.cpp harness/main.cpp
-               harness/measure.cpp harness/report.cpp harness/row.cpp)
-add_bench_part(scan scan/data.cu scan/peers.cu scan/pprim.cu scan/rows.cpp)
+               harness/measure.cpp harness/report.cpp harness/row.cpp search/search.cpp)
+add_bench_part(scan scan/cases.cpp scan/data.cu scan/measure.cpp scan/peers.cu scan/pprim.cu scan/rows.cpp)
 add_bench_part(select select/data.cu select/peers.cu select/pprim.cu select/rows.cpp)
-add_bench_part(sort sort/data.cu sort/peers.cu sort/pprim.cu sort/rows.cpp)
+add_bench_part(sort sort/cases.cpp sort/data.cu sort/measure.cpp sort/peers.cu sort/pprim.cu sort/rows.cpp)
 add_bench_part(fields fields/data.cu fields/peers.cu fields/pprim.cu fields/rows.cpp)
 add_bench_part(jobs jobs/data.cu jobs/everywhere.cu jobs/peers.cu jobs/pprim.cu jobs/rows.cpp)
-add_bench_part(many many/segmented_peers.cu many/segmented_pprim.cu many/segmented_rows.cpp
-               many/streams_rows.cu)
+add_bench_part(many many/cases.cpp many/segmented_measure.cpp many/segmented_peers.cu many/segmented_pprim.cu
+               many/segmented_rows.cpp many/streams_rows.cu)
 add_bench_part(rest fallback/rows.cu memory/rows.cpp)
 add_bench_part(cudpp cudpp/rows.cu)
 target_link_libraries(bench_cudpp PUBLIC pprim::cudpp)

@@ -63,3 +63,11 @@ add_subdirectory(cudpp)
 add_subdirectory(distributed)
 add_subdirectory(everywhere)
 add_subdirectory(soak)
+
+# The choices of the benchmark's search need no kernels.
+add_executable(search_tests ../bench/search/search_test.cpp)
+target_include_directories(search_tests PRIVATE ../bench)
+target_link_libraries(search_tests PRIVATE GTest::gtest_main pprim_on_simulator)
+add_dependencies(simulated search_tests)
+add_test(NAME search_tests COMMAND search_tests)
+set_tests_properties(search_tests PROPERTIES LABELS simulator)

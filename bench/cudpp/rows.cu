@@ -101,8 +101,7 @@ void add_rows(row_list& rows, bool full) {
     rows.push_back(
         {"cudpp/scan/" + std::to_string(n), [n] { return measure_one_call(CUDPP_SCAN, scan_data({}, n)); }});
     rows.push_back({"cudpp/sort/" + std::to_string(n), [n] {
-                      return measure_one_call(CUDPP_SORT_RADIX,
-                                              sort_data(sort_kind::pairs_u32, key_shape::uniform, n));
+                      return measure_one_call(CUDPP_SORT_RADIX, sort_data(sort_kind::pairs_u32, {}, n));
                     }});
   }
   rows.push_back({"cudpp/streams/" + std::to_string(small_arrays.segments), measure_many_plans});

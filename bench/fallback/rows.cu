@@ -68,7 +68,7 @@ speed_result measure_find(std::size_t n) {
 }
 
 speed_result measure_comparator_sort(std::size_t n) {
-  const sort_data data(sort_kind::keys_u32, key_shape::uniform, n);
+  const sort_data data(sort_kind::keys_u32, {}, n);
   auto* const keys = static_cast<u32*>(data.job().keys);
   return against_arena(data.work(),
                        [&](auto policy) { thrust::sort(policy, keys, keys + n, users_order{}); });

@@ -35,10 +35,7 @@ speed_target target_of(const table_case& table, std::size_t n) {
 
 speed_result measure(const table_case& table, std::size_t n) {
   const table_data data(table.kind, table.columns, n, table.segment_length);
-  const auto by_pprim = [&](const policy_choice& choice) {
-    pprim_sort(data.job(), choice);
-    if (choice.kind == policy_kind::par_nosync) wait();
-  };
+  const auto by_pprim = [&](const policy_choice& choice) { pprim_sort(data.job(), choice); };
   const auto by_thrust = [&](const policy_choice& choice) { thrust_sort(data.job(), choice); };
   return {compare(data.work(), pprim_contender(by_pprim, table.policy),
                   {thrust_contender(by_thrust, policy_kind::with_arena),

@@ -12,6 +12,7 @@ const char* thrust_name(policy_kind kind) {
 contender pprim_contender(const policy_call& call, policy_kind kind) {
   return {"pprim", [call, kind, memory = std::make_shared<arena>()] {
             call({kind, main_stream(), memory.get()});
+            if (kind == policy_kind::par_nosync) wait();
           }};
 }
 

@@ -14,7 +14,7 @@ using policy_call = std::function<void(const policy_choice&)>;
 /// A call in CUB's manner: with no storage it only sets `bytes`.
 using cub_call = std::function<void(void* storage, std::size_t& bytes)>;
 
-/// pprim under `par`, or under `par(allocator)` with an arena.
+/// pprim under `par`, under `par_nosync` and then a wait, or under `par(allocator)` with an arena.
 contender pprim_contender(const policy_call& call, policy_kind kind = policy_kind::par);
 
 /// Thrust under one of its policies, and then a wait if that policy has none.

@@ -14,6 +14,7 @@ using u8 = std::uint8_t;
 using u16 = std::uint16_t;
 using u32 = std::uint32_t;
 using u64 = std::uint64_t;
+using u128 = __uint128_t;
 
 /// Throws std::bad_alloc for a lack of memory, and std::runtime_error for any other failure.
 void check(cudaError_t status);

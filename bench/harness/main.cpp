@@ -2,12 +2,16 @@
 #include "harness/card.hpp"
 #include "harness/report.hpp"
 #include "harness/row.hpp"
+#include "search/search.hpp"
 
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstdio>
 #include <exception>
+#include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -17,6 +21,8 @@ void print_help() {
   std::puts(
       "Measures pprim beside Thrust and CUB.\n"
       "  --full                      sweeps all sizes, types and key shapes\n"
+      "  --search=SECONDS [--seed=N] draws and mutates random cases, and reports the slowest\n"
+      "  --case=sort.17.4            measures one such case\n"
       "  --benchmark_filter=^scan/   selects rows by name; --benchmark_list_tests lists them\n"
       "A row chooses its own number of calls, so --benchmark_min_time has no effect.\n");
   benchmark::PrintDefaultHelp();
@@ -27,6 +33,24 @@ bool take_flag(int& argc, char** argv, std::string_view flag) {
   const bool found = kept != argc;
   argc = kept;
   return found;
+}
+
+// Takes `--name=value` for the prefix `--name=`.
+std::optional<std::string> take_value(int& argc, char** argv, std::string_view prefix) {
+  char** const found = std::find_if(
+      argv + 1, argv + argc, [&](std::string_view flag) { return flag.substr(0, prefix.size()) == prefix; });
+  if (found == argv + argc) return std::nullopt;
+  const std::string flag = *found;
+  take_flag(argc, argv, flag);
+  return flag.substr(prefix.size());
+}
+
+bench::u32 number_in(const std::string& text) {
+  bench::u32 number = 0;
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (read.ec != std::errc() || read.ptr != text.data() + text.size())
+    throw std::invalid_argument("'" + text + "' is no whole number from 0 to 2^32 - 1");
+  return number;
 }
 
 // Passes the reports on. Google Benchmark asks for the context only when rows are about to run, so listing
@@ -52,10 +76,25 @@ class card_reporter : public benchmark::BenchmarkReporter {
 int run(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   const bool full = take_flag(argc, argv, "--full");
+  const auto search = take_value(argc, argv, "--search=");
+  const auto seed = take_value(argc, argv, "--seed=");
+  const auto one_case = take_value(argc, argv, "--case=");
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+  if ((search && one_case) || (full && (search || one_case)) || (seed && !search))
+    throw std::invalid_argument("give one of --full, --search and --case, and --seed only with --search");
+
+  bench::row_list chosen;
+  if (search) {
+    const std::chrono::seconds time(number_in(*search));
+    const bench::u32 first_seed = number_in(seed.value_or("1"));
+    bench::this_card();  // brings its clocks up
+    chosen = bench::search_for_losses(time, first_seed);
+  } else {
+    chosen = one_case ? bench::row_list{bench::drawn_row(*one_case)} : bench::row_group::all_rows(full);
+  }
 
   bench::report report;
-  for (const bench::row& row : bench::row_group::all_rows(full)) {
+  for (const bench::row& row : chosen) {
     const auto measure = [&report, row](benchmark::State& state) { report.run(row, state); };
     benchmark::RegisterBenchmark(row.name.c_str(), measure)
         ->Iterations(1)
@@ -74,6 +113,9 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   try {
     return run(argc, argv);
+  } catch (const std::invalid_argument& error) {
+    std::fprintf(stderr, "%s: %s\n", argv[0], error.what());
+    return 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "The benchmark needs a working CUDA GPU: %s\n", error.what());
     return 1;

@@ -28,9 +28,8 @@ std::string describe(const speed_target& target) {
 }
 
 double allowed_time(const speed_target& target, double peer_time, double copy_time) {
-  const double by_peer = target.speedup > 0 ? peer_time / target.speedup + target.extra_microseconds : 0;
   const double by_copy = target.copy_fraction > 0 ? copy_time / target.copy_fraction : 0;
-  return std::max(by_peer, by_copy);
+  return std::max(target.allowed_by(peer_time), by_copy);
 }
 
 }  // namespace

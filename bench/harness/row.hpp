@@ -20,7 +20,15 @@ struct speed_target {
   double speedup = 0.0;             // over the best peer
   double copy_fraction = 0.0;       // of the speed of a copy of the same bytes
   double extra_microseconds = 0.0;  // allowed on top of the time that `speedup` allows
+
+  /// The time that `speedup` allows.
+  double allowed_by(double peer_time) const {
+    return speedup > 0 ? peer_time / speedup + extra_microseconds : 0;
+  }
 };
+
+/// What every input must reach.
+inline constexpr speed_target no_cliff{0.95};
 
 struct speed_result {
   comparison times;

@@ -41,7 +41,7 @@ memory_result scan_scratch(const scan_input& input, std::size_t n, std::size_t i
 }
 
 memory_result sort_scratch(sort_kind kind, std::size_t n) {
-  const sort_data data(kind, key_shape::uniform, n);
+  const sort_data data(kind, {}, n);
   const std::size_t copy = n * (data.format().key_bytes + data.format().value_bytes);
   return {scratch_of(data), std::max(copy * 115 / 100, std::min(8 * copy + mebibyte, 64 * mebibyte))};
 }
@@ -60,7 +60,7 @@ memory_result growing_sizes() {
   own_pool memory;
   pprim::pool_stats last{};
   for (std::size_t n = 1000; n < 60'000'000; n += n / 4) {
-    last = run(sort_data(sort_kind::pairs_u32, key_shape::uniform, n), memory);
+    last = run(sort_data(sort_kind::pairs_u32, {}, n), memory);
   }
   return {last.held, 2 * last.peak};
 }
@@ -104,7 +104,7 @@ void add_rows(row_list& rows, bool full) {
   add("warm_growth_scan", {16'000'000},
       [](std::size_t n) { return warm_growth(scan_data({scan_kind::sum_u32}, n)); });
   add("warm_growth_sort", {60'000, 20'000'000},
-      [](std::size_t n) { return warm_growth(sort_data(sort_kind::pairs_u32, key_shape::uniform, n)); });
+      [](std::size_t n) { return warm_growth(sort_data(sort_kind::pairs_u32, {}, n)); });
   rows.push_back({"memory/growing_sizes", growing_sizes});
   rows.push_back({"memory/short_lived_streams/10000", [] { return short_lived_streams(10'000); }});
 }

@@ -48,6 +48,10 @@ void run_scan(const scan_job& job, const Scans& scans) {
     using item = decltype(zero);
     scans.exclusive(static_cast<item*>(job.in), static_cast<item*>(job.out), zero);
   };
+  const auto add_up = [&](auto wide) {
+    using item = decltype(wide);
+    scans.inclusive(static_cast<item*>(job.in), static_cast<item*>(job.out), thrust::plus<>{});
+  };
   auto* const in = static_cast<u32*>(job.in);
   auto* const out = static_cast<u32*>(job.out);
   switch (job.kind) {
@@ -73,6 +77,12 @@ void run_scan(const scan_job& job, const Scans& scans) {
                              thrust::make_zip_iterator(out, job.second_out), add_pairs{});
     case scan_kind::affine_maps:
       return scans.inclusive(static_cast<affine_map*>(job.in), static_cast<affine_map*>(job.out), compose{});
+    case scan_kind::words_16:
+      return add_up(wide_sum<16>{});
+    case scan_kind::words_32:
+      return add_up(wide_sum<32>{});
+    case scan_kind::words_64:
+      return add_up(wide_sum<64>{});
   }
 }
 

@@ -63,6 +63,7 @@ struct is_wrong {
   u32 row_length;
   u32 padding = 0;
   u64 array = 0;
+  std::size_t words = 1;
 
   __device__ T expected(std::size_t i) const {
     if constexpr (std::is_same_v<T, affine_map>) {
@@ -73,8 +74,8 @@ struct is_wrong {
     } else {
       const T item = item_at<T>(i, array);
       const T term = kind == scan_kind::transformed ? static_cast<T>(item * item) : item;
-      const bool starts_run = i == 0 || (kind == scan_kind::by_key && keys[i] != keys[i - 1]);
-      return starts_run ? term : static_cast<T>(out[i - 1] + term);
+      const bool starts_run = i < words || (kind == scan_kind::by_key && keys[i] != keys[i - 1]);
+      return starts_run ? term : static_cast<T>(out[i - words] + term);
     }
   }
 
@@ -84,15 +85,25 @@ struct is_wrong {
   }
 };
 
+// To the checks, an array of `wide_sum`s is one of their words. Each follows from the same word of the item
+// before.
+std::size_t words_of(scan_kind kind) {
+  if (kind == scan_kind::words_16) return 16;
+  if (kind == scan_kind::words_32) return 32;
+  return kind == scan_kind::words_64 ? 64 : 1;
+}
+
 void fill_input(const scan_job& job) {
-  with_item_type(job.kind, [&](auto item) { fill(static_cast<decltype(item)*>(job.in), job.n); });
+  with_item_type(job.kind,
+                 [&](auto item) { fill(static_cast<decltype(item)*>(job.in), job.n * words_of(job.kind)); });
 }
 
 u64 count_wrong(const scan_job& job, const scan_input& input) {
   const u64 wrong = with_item_type(job.kind, [&](auto item) {
     using type = decltype(item);
-    return sum_over(job.n, is_wrong<type>{job.kind, static_cast<type*>(job.out), job.second_in,
-                                          input.run_length, input.padding});
+    const std::size_t words = words_of(job.kind);
+    return sum_over(job.n * words, is_wrong<type>{job.kind, static_cast<type*>(job.out), job.second_in,
+                                                  input.run_length, input.padding, 0, words});
   });
   if (job.kind != scan_kind::zipped) return wrong;
   return wrong + sum_over(job.n, is_wrong<u32>{job.kind, job.second_out, nullptr, 0, 0, 1});
@@ -100,9 +111,13 @@ u64 count_wrong(const scan_job& job, const scan_input& input) {
 
 }  // namespace
 
+std::size_t item_bytes_of(scan_kind kind) {
+  return words_of(kind) * with_item_type(kind, [](auto item) { return sizeof(item); });
+}
+
 scan_data::scan_data(const scan_input& input, std::size_t n, std::size_t capacity)
     : input_(input), job_{input.kind, n} {
-  const std::size_t item_bytes = with_item_type(input.kind, [](auto item) { return sizeof(item); });
+  const std::size_t item_bytes = item_bytes_of(input.kind);
   const std::size_t in_offset = input.place == placement::off_alignment ? item_bytes : 0;
   const std::size_t out_offset = input.place == placement::output_off_alignment ? item_bytes : in_offset;
   in_ = buffer(capacity * item_bytes + in_offset);
@@ -130,9 +145,7 @@ scan_data::scan_data(const scan_input& input, std::size_t n, std::size_t capacit
 workload scan_data::work() const {
   const auto prepare = [this] {
     if (input_.place == placement::in_place) return fill_input(job_);
-    with_item_type(job_.kind, [this](auto item) {
-      check(cudaMemsetAsync(job_.out, 0x5a, job_.n * sizeof(item), main_stream()));
-    });
+    check(cudaMemsetAsync(job_.out, 0x5a, job_.n * item_bytes_of(job_.kind), main_stream()));
     if (job_.second_out != nullptr) {
       check(cudaMemsetAsync(job_.second_out, 0x5a, second_out_.size(), main_stream()));
     }

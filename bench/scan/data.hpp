@@ -15,6 +15,8 @@ struct scan_input {
   u32 padding = 0;     // items at the end of each row, whose results do not count
 };
 
+std::size_t item_bytes_of(scan_kind kind);
+
 class scan_data {
  public:
   /// Arrays with room for `capacity` items, of which the first `n` are scanned.

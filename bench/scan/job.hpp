@@ -19,6 +19,9 @@ enum class scan_kind {
   transformed,  // of the squares of u32, through a transform iterator
   zipped,       // of two arrays of u32, through zip iterators
   affine_maps,  // of a struct of 16 bytes, with an operator that does not commute
+  words_16,     // of structs of so many u32, word by word
+  words_32,
+  words_64,
 };
 
 __host__ __device__ constexpr bool is_exclusive(scan_kind kind) { return kind < scan_kind::by_key; }
@@ -50,6 +53,16 @@ struct affine_map {
 
   __host__ __device__ bool operator==(const affine_map& other) const {
     return scale == other.scale && shift == other.shift;
+  }
+};
+
+template <int Words>
+struct wide_sum {
+  u32 word[Words];
+
+  __host__ __device__ wide_sum operator+(wide_sum other) const {
+    for (int i = 0; i < Words; ++i) other.word[i] += word[i];
+    return other;
   }
 };
 

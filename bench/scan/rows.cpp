@@ -1,13 +1,14 @@
 // The rows scan/<what>/<items>.
-#include "harness/contenders.hpp"
-#include "harness/row.hpp"
-#include "scan/data.hpp"
+#include "scan/measure.hpp"
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
 namespace bench {
 namespace {
+
+constexpr std::size_t most_bytes = 4'000'000'000;  // of an array in the full sweep
 
 struct scan_case {
   const char* name;
@@ -24,24 +25,14 @@ speed_target target_of(const scan_case& measured, std::size_t n) {
   return {0, measured.large_copy_fraction};
 }
 
-speed_result measure(const scan_case& measured, std::size_t n) {
-  const scan_data data(measured.input, n);
-  const scan_job& job = data.job();
-  const auto by_pprim = [&](const policy_choice& choice) { pprim_scan(job, choice); };
-  const auto by_thrust = [&](const policy_choice& choice) { thrust_scan(job, choice); };
-  const auto by_cub = [&](void* storage, std::size_t& bytes) {
-    cub_scan(job, storage, bytes, main_stream());
-  };
-  return {compare(data.work(), pprim_contender(by_pprim, measured.policy),
-                  four_peers(cub_contender(by_cub), by_thrust)),
-          target_of(measured, n), data.bytes_moved()};
-}
-
 void add_rows(row_list& rows, bool full) {
   const auto add = [&](const scan_case& measured, const std::vector<std::size_t>& usual) {
-    for (const std::size_t n : sizes(usual, full, 1000, 250'000'000)) {
-      rows.push_back({std::string("scan/") + measured.name + "/" + std::to_string(n),
-                      [measured, n] { return measure(measured, n); }});
+    for (const std::size_t n :
+         sizes(usual, full, 1000,
+               std::min<std::size_t>(250'000'000, most_bytes / item_bytes_of(measured.input.kind)))) {
+      rows.push_back({std::string("scan/") + measured.name + "/" + std::to_string(n), [=] {
+                        return measure_scan(measured.input, measured.policy, n, target_of(measured, n));
+                      }});
     }
   };
   const std::vector<std::size_t> every_range = {1000,       4000,       10'000,      30'000,     100'000,
@@ -66,6 +57,9 @@ void add_rows(row_list& rows, bool full) {
   add({"transform", {scan_kind::transformed}, 0}, some);
   add({"zip", {scan_kind::zipped}, 0}, some);
   add({"struct16", {scan_kind::affine_maps}, 0}, {3000, 60'000, 1'500'000, 16'000'000, 100'000'000});
+  add({"struct64", {scan_kind::words_16}, 0}, {3000, 60'000, 1'500'000, 16'000'000});
+  add({"struct128", {scan_kind::words_32}, 0}, {3000, 60'000, 1'500'000});
+  add({"struct256", {scan_kind::words_64}, 0}, {3000, 60'000, 1'500'000});
   add({"allocator", {scan_kind::sum_u32}, 0, policy_kind::with_arena}, few);
 }
 

@@ -11,20 +11,26 @@ struct word_array {
   void* words;
   int bytes;
 
-  __device__ u64 load(std::size_t i) const {
+  __device__ u128 load(std::size_t i) const {
+    if (bytes == 16) return static_cast<const u128*>(words)[i];
     if (bytes == 8) return static_cast<const u64*>(words)[i];
     if (bytes == 4) return static_cast<const u32*>(words)[i];
     if (bytes == 2) return static_cast<const u16*>(words)[i];
     return bytes == 1 ? static_cast<const u8*>(words)[i] : 0;
   }
 
-  __device__ void store(std::size_t i, u64 word) const {
-    if (bytes == 8) static_cast<u64*>(words)[i] = word;
+  __device__ void store(std::size_t i, u128 word) const {
+    if (bytes == 16) static_cast<u128*>(words)[i] = word;
+    if (bytes == 8) static_cast<u64*>(words)[i] = static_cast<u64>(word);
     if (bytes == 4) static_cast<u32*>(words)[i] = static_cast<u32>(word);
     if (bytes == 2) static_cast<u16*>(words)[i] = static_cast<u16>(word);
     if (bytes == 1) static_cast<u8*>(words)[i] = static_cast<u8>(word);
   }
 };
+
+__device__ u64 hash(u128 word) {
+  return scramble(static_cast<u64>(word) ^ scramble(static_cast<u64>(word >> 64)));
+}
 
 // Summed over all pairs, this is the same for two arrays only if each segment holds the same pairs in both.
 // With `demand_order`, each pair that is out of its stable order spoils the sum.
@@ -33,38 +39,33 @@ struct fingerprint_term {
   word_array keys, values, segment_of;
   bool demand_order;
 
-  __device__ u64 rank(u64 key) const {
-    const u64 sign = u64{1} << (8 * format.key_bytes - 1);
-    const u64 magnitude = key & (sign - 1);
+  __device__ u128 rank(u128 key) const {
+    const u128 sign = u128{1} << (8 * format.key_bytes - 1);
+    const u128 magnitude = key & (sign - 1);
     if (format.floating) key = key == magnitude ? sign + magnitude : sign - magnitude;
     return format.descending ? ~key : key;
   }
 
   __device__ bool is_out_of_order(std::size_t i) const {
     if (i == 0 || segment_of.load(i - 1) != segment_of.load(i)) return false;
-    const u64 before = rank(keys.load(i - 1));
-    const u64 here = rank(keys.load(i));
+    const u128 before = rank(keys.load(i - 1));
+    const u128 here = rank(keys.load(i));
     return before > here || (before == here && values.load(i - 1) > values.load(i));
   }
 
   __device__ u64 operator()(std::size_t i) const {
-    const u64 pair = scramble(scramble(keys.load(i)) ^ values.load(i) ^ segment_of.load(i) << 32);
+    const u64 pair = hash(hash(keys.load(i)) ^ values.load(i) ^ segment_of.load(i) << 32);
     return pair + (demand_order && is_out_of_order(i) ? 1 : 0);
   }
 };
 
-sort_format format_of(sort_kind kind) {
-  return with_sort_types(kind, [](auto types) {
-    using key = typename decltype(types)::key;
-    using value = typename decltype(types)::value;
-    sort_format format{sizeof(key), 0, std::is_floating_point_v<key>, decltype(types)::descending};
-    if constexpr (!std::is_void_v<value>) format.value_bytes = sizeof(value);
-    return format;
+// A key of 128 bits has the mix in its high half, and the mix at another position in its low one.
+void make_keys(word_array keys, key_mix mix, std::size_t n) {
+  const int bits = std::min(8 * keys.bytes, 64);
+  for_each_index(n, [=] __device__(std::size_t i) {
+    const u128 key = mix(i, n, bits);
+    keys.store(i, keys.bytes == 16 ? key << 64 | mix(n - 1 - i, n, bits) : key);
   });
-}
-
-void make_keys(word_array keys, key_maker maker) {
-  for_each_index(maker.n, [=] __device__(std::size_t i) { keys.store(i, maker(i)); });
 }
 
 void make_pairs(word_array keys, word_array values, word_array input_keys, std::size_t n) {
@@ -87,7 +88,17 @@ void find_segments(u32* segment_of, std::size_t n, const u32* offsets, u32 segme
 
 }  // namespace
 
-sort_data::sort_data(sort_kind kind, key_shape shape, std::size_t n, std::size_t capacity)
+sort_format format_of(sort_kind kind) {
+  return with_sort_types(kind, [](auto types) {
+    using key = typename decltype(types)::key;
+    using value = typename decltype(types)::value;
+    sort_format format{sizeof(key), 0, std::is_floating_point_v<key>, decltype(types)::descending};
+    if constexpr (!std::is_void_v<value>) format.value_bytes = sizeof(value);
+    return format;
+  });
+}
+
+sort_data::sort_data(sort_kind kind, const key_mix& keys, std::size_t n, std::size_t capacity)
     : format_(format_of(kind)),
       input_keys_(n * format_.key_bytes),
       keys_(capacity * format_.key_bytes),
@@ -95,13 +106,13 @@ sort_data::sort_data(sort_kind kind, key_shape shape, std::size_t n, std::size_t
       spare_keys_(n * format_.key_bytes),
       spare_values_(n * format_.value_bytes),
       job_{kind, n, keys_.data(), values_.data(), spare_keys_.data(), spare_values_.data()} {
-  make_keys({input_keys_.data(), format_.key_bytes}, {shape, 8 * format_.key_bytes, n});
+  make_keys({input_keys_.data(), format_.key_bytes}, keys, n);
   restore_input();
   input_fingerprint_ = fingerprint(false);
 }
 
-sort_data::sort_data(const std::vector<u32>& offsets)
-    : sort_data(sort_kind::pairs_u32, key_shape::uniform, offsets.back()) {
+sort_data::sort_data(const std::vector<u32>& offsets, const key_mix& keys)
+    : sort_data(sort_kind::pairs_u32, keys, offsets.back()) {
   offsets_ = buffer(offsets);
   segment_of_ = buffer(job_.n * sizeof(u32));
   find_segments(segment_of_.data<u32>(), job_.n, offsets_.data<u32>(), static_cast<u32>(offsets.size() - 1));

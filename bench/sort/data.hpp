@@ -3,7 +3,7 @@
 
 #include "harness/measure.hpp"
 #include "sort/job.hpp"
-#include "sort/shapes.hpp"
+#include "sort/key_mix.hpp"
 
 #include <vector>
 
@@ -17,15 +17,17 @@ struct sort_format {
   bool descending = false;
 };
 
-/// Keys of a given shape, whose values are their positions.
+sort_format format_of(sort_kind kind);
+
+/// Keys of a given mix, whose values are their positions.
 class sort_data {
  public:
   /// Arrays with room for `capacity` pairs, of which the first `n` are sorted.
-  sort_data(sort_kind kind, key_shape shape, std::size_t n, std::size_t capacity);
-  sort_data(sort_kind kind, key_shape shape, std::size_t n) : sort_data(kind, shape, n, n) {}
+  sort_data(sort_kind kind, const key_mix& keys, std::size_t n, std::size_t capacity);
+  sort_data(sort_kind kind, const key_mix& keys, std::size_t n) : sort_data(kind, keys, n, n) {}
 
-  /// Uniform 32-bit keys in segments that are sorted each by itself. The `offsets` start at 0.
-  explicit sort_data(const std::vector<u32>& offsets);
+  /// 32-bit keys in segments that are sorted each by itself. The `offsets` start at 0.
+  explicit sort_data(const std::vector<u32>& offsets, const key_mix& keys = {});
 
   const sort_job& job() const { return job_; }
   const sort_format& format() const { return format_; }

@@ -3,6 +3,8 @@
 
 #include "harness/policy_choice.hpp"
 
+#include <array>
+
 namespace bench {
 
 /// Sorts by key, with 32-bit values, unless the name says otherwise.
@@ -11,13 +13,38 @@ enum class sort_kind {
   pairs_u16,
   pairs_u32,
   pairs_u64,
+  pairs_u128,
   pairs_f32,
   pairs_f64,
   keys_u32,
   keys_u64,
+  wide_values_u8,
   wide_values_u32,
   descending_u32,
 };
+
+struct named_sort_kind {
+  const char* name;
+  sort_kind kind;
+};
+
+/// In the order of the enumerators.
+inline constexpr std::array<named_sort_kind, 12> named_sort_kinds{{
+    {"8", sort_kind::pairs_u8},
+    {"16", sort_kind::pairs_u16},
+    {"32", sort_kind::pairs_u32},
+    {"64", sort_kind::pairs_u64},
+    {"128", sort_kind::pairs_u128},
+    {"f32", sort_kind::pairs_f32},
+    {"f64", sort_kind::pairs_f64},
+    {"32_keys_alone", sort_kind::keys_u32},
+    {"64_keys_alone", sort_kind::keys_u64},
+    {"8_values_128", sort_kind::wide_values_u8},
+    {"32_values_64", sort_kind::wide_values_u32},
+    {"32_descending", sort_kind::descending_u32},
+}};
+
+inline const char* name_of(sort_kind kind) { return named_sort_kinds[static_cast<std::size_t>(kind)].name; }
 
 struct sort_job {
   sort_kind kind = sort_kind::pairs_u32;
@@ -52,6 +79,8 @@ auto with_sort_types(sort_kind kind, Use use) {
       return use(sort_types<u16, u32>{});
     case sort_kind::pairs_u64:
       return use(sort_types<u64, u32>{});
+    case sort_kind::pairs_u128:
+      return use(sort_types<u128, u32>{});
     case sort_kind::pairs_f32:
       return use(sort_types<float, u32>{});
     case sort_kind::pairs_f64:
@@ -60,6 +89,8 @@ auto with_sort_types(sort_kind kind, Use use) {
       return use(sort_types<u32, void>{});
     case sort_kind::keys_u64:
       return use(sort_types<u64, void>{});
+    case sort_kind::wide_values_u8:
+      return use(sort_types<u8, u128>{});
     case sort_kind::wide_values_u32:
       return use(sort_types<u32, u64>{});
     case sort_kind::descending_u32:

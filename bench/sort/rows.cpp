@@ -1,48 +1,16 @@
 // The rows sort/<types>/<shape>/<pairs>.
-#include "harness/contenders.hpp"
 #include "harness/row.hpp"
-#include "sort/data.hpp"
+#include "sort/measure.hpp"
 
-#include <array>
 #include <string>
 #include <vector>
 
 namespace bench {
 namespace {
 
-struct named_shape {
-  const char* name;
-  key_shape shape;
-};
-
-constexpr named_shape uniform{"uniform", key_shape::uniform};
-
-constexpr std::array<named_shape, 20> other_shapes{{
-    {"below_2p20", key_shape::below_2p20},
-    {"cells", key_shape::cells},
-    {"morton", key_shape::morton},
-    {"normal", key_shape::normal},
-    {"two_fields", key_shape::two_fields},
-    {"zipf", key_shape::zipf},
-    {"zipf_hashed", key_shape::zipf_hashed},
-    {"distinct_16", key_shape::distinct_16},
-    {"and_of_4", key_shape::and_of_4},
-    {"clustered", key_shape::clustered},
-    {"marked", key_shape::marked},
-    {"text", key_shape::text},
-    {"sorted", key_shape::sorted},
-    {"displaced", key_shape::displaced},
-    {"reversed", key_shape::reversed},
-    {"equal_but_one", key_shape::equal_but_one},
-    {"giant_bucket", key_shape::giant_bucket},
-    {"top_outlier", key_shape::top_outlier},
-    {"periodic", key_shape::periodic},
-    {"any_width", key_shape::any_width},
-}};
-
 struct sort_case {
-  const char* name;
   sort_kind kind;
+  const char* suffix = "";
   policy_kind policy = policy_kind::par;
 };
 
@@ -54,12 +22,14 @@ double speedup_for_pairs(key_shape shape, bool wide_keys, std::size_t n) {
   if (n <= 2'000'000) return is_uniform ? by_width(1.5, 2.8) : by_width(1.2, 1.6);
   if (shape == key_shape::sorted) return 5;
   if (shape == key_shape::below_2p20) return by_width(1.15, 2);
-  return is_uniform ? by_width(1.25, 2.4) : by_width(1.0, 1.3);
+  if (!is_uniform) return by_width(1.1, 1.35);
+  return n <= 350'000'000 ? by_width(1.45, 2.5) : by_width(1.2, 2.1);
 }
 
 speed_target target_of(const sort_case& measured, const sort_format& format, key_shape shape, std::size_t n) {
-  if (shape >= key_shape::equal_but_one) return {0.5};
-  const bool is_common = format.key_bytes >= 4 && format.value_bytes == 4 && !format.descending;
+  if (shape >= key_shape::equal_but_one) return {0.8};
+  const bool is_common =
+      (format.key_bytes == 4 || format.key_bytes == 8) && format.value_bytes == 4 && !format.descending;
   if (!is_common || measured.policy != policy_kind::par) return {1.0};
   return {speedup_for_pairs(shape, format.key_bytes == 8, n)};
 }
@@ -71,31 +41,27 @@ sort_kind kind_for(sort_kind kind, key_shape shape) {
 }
 
 speed_result measure(const sort_case& measured, key_shape shape, std::size_t n) {
-  const sort_data data(kind_for(measured.kind, shape), shape, n);
-  const sort_job& job = data.job();
-  const auto by_pprim = [&](const policy_choice& choice) { pprim_sort(job, choice); };
-  const auto by_thrust = [&](const policy_choice& choice) { thrust_sort(job, choice); };
-
-  bool in_spare = false;
-  const auto collect = [&] {
-    if (in_spare) data.copy_back(job);
-    in_spare = false;
-  };
-  const auto by_cub = [&](void* storage, std::size_t& bytes) {
-    in_spare = cub_sort(job, storage, bytes, main_stream());
-    // CUB's single pass over 8-bit keys cannot end where it began, so there the copy back counts.
-    if (data.format().key_bytes == 1) collect();
-  };
-  return {compare(data.work(), pprim_contender(by_pprim, measured.policy),
-                  four_peers(cub_contender(by_cub, collect), by_thrust)),
-          target_of(measured, data.format(), shape, n)};
+  const sort_data data(kind_for(measured.kind, shape), {shape}, n);
+  return {compare_sort(data, measured.policy), target_of(measured, data.format(), shape, n)};
 }
 
 void add_rows(row_list& rows, bool full) {
-  const auto add = [&](const sort_case& measured, named_shape keys, const std::vector<std::size_t>& usual) {
+  const auto name = [](const sort_case& measured, const char* keys, std::size_t n) {
+    return std::string("sort/") + name_of(measured.kind) + measured.suffix + "/" + keys + "/" +
+           std::to_string(n);
+  };
+  const auto add = [&](const sort_case& measured, key_shape shape, const std::vector<std::size_t>& usual) {
+    for (const std::size_t n : sizes(usual, full, 1000, 250'000'000))
+      rows.push_back({name(measured, name_of(shape), n), [=] { return measure(measured, shape, n); }});
+  };
+  // Where a method guesses from the keys, these make it guess wrong.
+  const auto add_mix = [&](const sort_case& measured, const char* keys, const key_mix& mix,
+                           const std::vector<std::size_t>& usual) {
     for (const std::size_t n : sizes(usual, full, 1000, 250'000'000)) {
-      rows.push_back({std::string("sort/") + measured.name + "/" + keys.name + "/" + std::to_string(n),
-                      [measured, keys, n] { return measure(measured, keys.shape, n); }});
+      rows.push_back(
+          {name(measured, keys, n), [=] {
+             return speed_result{compare_sort(sort_data(measured.kind, mix, n), measured.policy), no_cliff};
+           }});
     }
   };
   const std::vector<std::size_t> every_range = {
@@ -106,18 +72,24 @@ void add_rows(row_list& rows, bool full) {
                                          5'000'000, 60'000'000, 250'000'000};
   const std::vector<std::size_t> few = {4000, 60'000, 1'000'000, 60'000'000};
 
-  for (const sort_case& pairs : {sort_case{"32", sort_kind::pairs_u32}, {"64", sort_kind::pairs_u64}}) {
-    add(pairs, uniform, every_range);
-    for (const named_shape& keys : other_shapes)
-      add(pairs, keys, keys.shape >= key_shape::equal_but_one ? few : more);
+  constexpr key_shape uniform = key_shape::uniform;
+  for (const sort_kind pairs : {sort_kind::pairs_u32, sort_kind::pairs_u64}) {
+    for (const named_shape& keys : named_shapes)
+      add({pairs}, keys.shape,
+          keys.shape == uniform                    ? every_range
+          : keys.shape >= key_shape::equal_but_one ? few
+                                                   : more);
+    add_mix({pairs}, "strays", {uniform, 4, false, 0, 64}, {4000, 60'000, 1'000'000, 5'000'000, 60'000'000});
   }
-  add({"8", sort_kind::pairs_u8}, uniform, some);
-  add({"16", sort_kind::pairs_u16}, uniform, some);
-  add({"32_keys_alone", sort_kind::keys_u32}, uniform, some);
-  add({"64_keys_alone", sort_kind::keys_u64}, uniform, some);
-  add({"32_values_64", sort_kind::wide_values_u32}, uniform, some);
-  add({"32_descending", sort_kind::descending_u32}, uniform, some);
-  add({"32_allocator", sort_kind::pairs_u32, policy_kind::with_arena}, uniform, few);
+  for (const sort_kind kind : {sort_kind::pairs_u8, sort_kind::pairs_u16, sort_kind::pairs_u128,
+                               sort_kind::keys_u32, sort_kind::keys_u64, sort_kind::wide_values_u8,
+                               sort_kind::wide_values_u32, sort_kind::descending_u32})
+    add({kind}, uniform, some);
+  add({sort_kind::pairs_u128}, key_shape::any_width, few);
+  add({sort_kind::pairs_u32, "_allocator", policy_kind::with_arena}, uniform, few);
+  const sort_case nosync{sort_kind::pairs_u32, "_nosync", policy_kind::par_nosync};
+  add(nosync, uniform, few);
+  add_mix(nosync, "sawtooth", {key_shape::sorted, 32, true, 0, 200, key_shape::clustered}, few);
 }
 
 const row_group group(add_rows);

@@ -3,6 +3,7 @@
 
 #include "harness/random.hpp"
 
+#include <array>
 #include <cmath>
 #include <cstring>
 
@@ -33,6 +34,38 @@ enum class key_shape {
   periodic,      // an evenly spaced sample sees only small keys
   any_width,     // each key has a random number of leading zeros
 };
+
+struct named_shape {
+  const char* name;
+  key_shape shape;
+};
+
+/// In the order of the enumerators.
+inline constexpr std::array<named_shape, 21> named_shapes{{
+    {"uniform", key_shape::uniform},
+    {"below_2p20", key_shape::below_2p20},
+    {"cells", key_shape::cells},
+    {"morton", key_shape::morton},
+    {"normal", key_shape::normal},
+    {"two_fields", key_shape::two_fields},
+    {"zipf", key_shape::zipf},
+    {"zipf_hashed", key_shape::zipf_hashed},
+    {"distinct_16", key_shape::distinct_16},
+    {"and_of_4", key_shape::and_of_4},
+    {"clustered", key_shape::clustered},
+    {"marked", key_shape::marked},
+    {"text", key_shape::text},
+    {"sorted", key_shape::sorted},
+    {"displaced", key_shape::displaced},
+    {"reversed", key_shape::reversed},
+    {"equal_but_one", key_shape::equal_but_one},
+    {"giant_bucket", key_shape::giant_bucket},
+    {"top_outlier", key_shape::top_outlier},
+    {"periodic", key_shape::periodic},
+    {"any_width", key_shape::any_width},
+}};
+
+inline const char* name_of(key_shape shape) { return named_shapes[static_cast<std::size_t>(shape)].name; }
 
 /// Makes key `i` of `n`, as the low `bits` bits of a word.
 struct key_maker {
