@@ -23,11 +23,11 @@ inline constexpr bool moves_words_v = is_wide_v<Item>&& std::is_trivially_copyab
 /// The widest access that an item's alignment allows.
 template <class Item>
 struct alignas(Item) item_word {
-  u32 part[divide_up(alignof(Item), sizeof(u32))];
+  u32 part[alignof(Item) / sizeof(u32)];
 };
 
 template <class Item>
-inline constexpr u32 words_per_item = sizeof(Item) / sizeof(item_word<Item>);
+inline constexpr u32 words_per_item = sizeof(Item) / alignof(Item);
 
 template <class Item>
 struct padded {
