@@ -41,8 +41,8 @@ class hill_climb {
     } else if (found.ratio < kin->ratio) {
       *kin = found;
     }
-    std::stable_sort(slowest_.begin(), slowest_.end(),
-                     [](const finding& a, const finding& b) { return a.ratio < b.ratio; });
+    std::sort(slowest_.begin(), slowest_.end(),
+              [](const finding& a, const finding& b) { return a.ratio < b.ratio; });
     if (slowest_.size() > kept) slowest_.pop_back();
   }
 
