@@ -54,6 +54,10 @@ struct digit_order {
     for (ordered bits = Groups::is_one ? leading_bits(differing, base) : differing;; bits = differing) {
       pass_over(bits, base, groups);
       if (bits == differing || transpose_neighbours()) return order;
+      // Start over. Read in the order so far, periodic keys would put a warp's lanes in one bank.
+      PPRIM_UNROLL(1)
+      for (int item = hw::thread_index(); item < count; item += Threads) order[item] = static_cast<u16>(item);
+      hw::sync_block();
     }
   }
 
