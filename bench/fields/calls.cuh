@@ -13,7 +13,7 @@
 namespace bench {
 
 template <int Words>
-struct wide_value {
+struct record {
   u32 words[Words];
 };
 
@@ -37,6 +37,31 @@ struct less_when_halved {
   __device__ bool operator()(u32 a, u32 b) const { return a / 2 < b / 2; }
 };
 
+struct less_by_words {
+  template <int Words>
+  __device__ bool operator()(const record<Words>& a, const record<Words>& b) const {
+    for (int i = 0; i + 1 < Words; ++i) {
+      if (a.words[i] != b.words[i]) return a.words[i] < b.words[i];
+    }
+    return a.words[Words - 1] < b.words[Words - 1];
+  }
+};
+
+struct less_by_columns {
+  __device__ bool operator()(u32 a, u32 b) const {
+    return first[a] != first[b] ? first[a] < first[b] : second[a] < second[b];
+  }
+
+  const int* first;
+  const int* second;
+};
+
+template <int Words, class Policy>
+void sort_compared(const table_job& job, const Policy& policy) {
+  auto* const keys = static_cast<record<Words>*>(job.columns[0]);
+  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<u32*>(job.columns[1]), less_by_words{});
+}
+
 template <class... Fields, class Policy, std::size_t... Columns>
 void sort_zipped(const table_job& job, const Policy& policy, std::index_sequence<Columns...> /*all*/) {
   const auto keys = thrust::make_zip_iterator(static_cast<Fields*>(job.columns[Columns])...);
@@ -46,7 +71,7 @@ void sort_zipped(const table_job& job, const Policy& policy, std::index_sequence
 template <class Key, int Words, class Policy>
 void sort_wide_values(const table_job& job, const Policy& policy) {
   auto* const keys = static_cast<Key*>(job.columns[0]);
-  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<wide_value<Words>*>(job.columns[1]));
+  thrust::stable_sort_by_key(policy, keys, keys + job.n, static_cast<record<Words>*>(job.columns[1]));
 }
 
 /// `sort_segments()` is for the kind that the libraries sort in different ways.
@@ -80,6 +105,14 @@ void run_sort(const table_job& job, const Policy& policy, SortSegments sort_segm
       return sort_wide_values<u64, 4>(job, policy);
     case table_kind::u32_with_32:
       return sort_wide_values<u32, 8>(job, policy);
+    case table_kind::compared_4:
+      return sort_compared<1>(job, policy);
+    case table_kind::compared_12:
+      return sort_compared<3>(job, policy);
+    case table_kind::compared_48:
+      return sort_compared<12>(job, policy);
+    case table_kind::compared_rows:
+      return thrust::stable_sort(policy, rows, rows + job.n, less_by_columns{fields.first, fields.second});
     case table_kind::segments:
       return sort_segments();
   }

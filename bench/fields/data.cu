@@ -20,6 +20,8 @@ struct word_maker {
     switch (format.shape) {
       case column_shape::positions:
         return i;
+      case column_shape::reversed_positions:
+        return n - i;
       case column_shape::segment_numbers:
         return i / segment_length;
       case column_shape::ids:

@@ -10,6 +10,7 @@ namespace bench {
 
 enum class column_shape {
   positions,
+  reversed_positions,
   segment_numbers,
   random_bits,
   ids,           // uniform, 16 rows to an id

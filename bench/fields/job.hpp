@@ -20,6 +20,10 @@ enum class table_kind {
   u32_with_12,
   u64_with_16,
   u32_with_32,
+  compared_4,  // keys of so many bytes, by a comparator of their words
+  compared_12,
+  compared_48,
+  compared_rows,  // row numbers alone, by a comparator that reads two columns of integers
   segments,  // 32-bit keys by a comparator, in segments of `segment_length`; Thrust sorts by segment and key
 };
 

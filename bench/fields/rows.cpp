@@ -1,5 +1,5 @@
-// The rows fields/<table>/<rows>, values/<types>/<pairs> and many/comparator_sort/<length>/<pairs>, and those
-// of their scratch.
+// The rows fields/<table>/<rows>, values/<types>/<pairs>, comparator/<keys>/<pairs> and
+// many/comparator_sort/<length>/<pairs>, and those of their scratch.
 #include "fields/data.hpp"
 #include "harness/contenders.hpp"
 #include "harness/own_pool.hpp"
@@ -13,7 +13,7 @@ namespace {
 
 using shape = column_shape;
 
-enum class difficulty { usual, skewed_first_field, hard, in_segments };
+enum class difficulty { usual, skewed_first_field, hard, comparator, comparator_reads_arrays, in_segments };
 
 struct table_case {
   std::string name;
@@ -27,6 +27,12 @@ struct table_case {
 speed_target target_of(const table_case& table, std::size_t n) {
   if (table.level == difficulty::hard) return {1.0};
   if (table.level == difficulty::in_segments) return {2.0};
+  if (table.level == difficulty::comparator || table.level == difficulty::comparator_reads_arrays) {
+    const bool reads_arrays = table.level == difficulty::comparator_reads_arrays;
+    if (n <= 4864) return {1.2};
+    if (n <= 100'000) return {reads_arrays ? 1.5 : 1.8};
+    return {reads_arrays ? 1.0 : 1.3};
+  }
   if (n <= 4864) return {1.5};
   if (n <= 100'000) return {2.0};
   if (n <= 2'000'000) return {1.8};
@@ -115,6 +121,22 @@ void add_rows(row_list& rows, bool full) {
   const table_case thirty_two = wide("32_with_32_bytes", table_kind::u32_with_32, 4, 8);
   for (const table_case& table : {sixteen, wide("32_with_12_bytes", table_kind::u32_with_12, 4, 3),
                                   wide("64_with_16_bytes", table_kind::u64_with_16, 8, 4), thirty_two}) {
+    add(table, some);
+  }
+
+  const auto compared = [&](const char* name, table_kind kind, column keys) {
+    return table_case{std::string("comparator/") + name, kind, {keys, values}, difficulty::comparator};
+  };
+  for (const table_case& table : {compared("4_bytes", table_kind::compared_4, {shape::random_bits}),
+                                  compared("12_bytes", table_kind::compared_12, {shape::coordinates, 4, 3}),
+                                  compared("48_bytes", table_kind::compared_48, {shape::ids, 4, 12}),
+                                  compared("few_distinct", table_kind::compared_4, {shape::few_ids}),
+                                  compared("sorted", table_kind::compared_4, values),
+                                  compared("reversed", table_kind::compared_4, {shape::reversed_positions}),
+                                  table_case{"comparator/row_numbers",
+                                             table_kind::compared_rows,
+                                             {ids, ids, values},
+                                             difficulty::comparator_reads_arrays}}) {
     add(table, some);
   }
 

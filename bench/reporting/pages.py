@@ -210,6 +210,8 @@ def performance(run: Run) -> str:
         _listing([row for row in run.under("many/") if not row.has_rival], "`counted`", "Plain call"),
         "## Calls that run Thrust's kernels",
         _listing(run.under("fallback/"), peer="Thrust with an arena"),
+        "The speed-up of sorts by a comparator, by the number of pairs:",
+        _grid(run.under("comparator/")),
         "## CUDPP plans",
         _listing(run.under("cudpp/"), "Plan", "C++ with a workspace"),
         "## Memory",

@@ -83,6 +83,7 @@ class ReportTest(unittest.TestCase):
 
     def test_shows_rows_that_meet_their_targets_in_every_group(self) -> None:
         series = ["fields/matrix", "values/wide", "jobs/buffer/mean", "arrays/buffer", "reduce/sum", "select/unique"]
+        series.append("comparator/sorted")
         page = self.page_for(run_of(*(timed(f"{name}/1000", 10) for name in series)))
         for name in series:
             self.assertIn(f"| `{name}", page)
