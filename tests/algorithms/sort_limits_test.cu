@@ -88,12 +88,28 @@ TEST_P(sort_limits, the_plan_keeps_strays_out_of_the_bucket_of_a_frequent_key) {
   constexpr u32 frequent = 0x5a5a5a5a;
   std::vector<u32> keys = random_bits<u32>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 7);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (i % 64 != 0 || keys[i] >> 16U == frequent >> 16U) keys[i] = frequent;
+    if (i % 24 != 0 || keys[i] >> 16U == frequent >> 16U) keys[i] = frequent;
   }
   keys[1] = frequent ^ 0x00ffffffU;
   check_pairs(keys, ascending);
   // Its bucket would else need a second round of passes.
   expect_ran<sort_branch::histogram_finds_sorted>();
+}
+
+TEST_P(sort_limits, the_plan_takes_a_few_rare_keys_for_no_strays) {
+  // So many that strays would cost a pass for every digit.
+  std::vector<u32> keys = random_bits<u32>(
+      std::max<std::size_t>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 600'000), 8);
+  for (u32& key : keys) {
+    // Their highest digit tells all apart, and the sample sees each of the seven rare ones about once.
+    const u32 kind = key % 2048 < 7 ? 16 + (key % 2048) : key % 16;
+    key = (kind << 24U) | ((kind + 1) * 0x9e3779b9U >> 8U) | (kind % 2 << 31U);
+  }
+  for (int sample = 0; sample < 2; ++sample) {
+    forget_what_ran();
+    check_pairs(keys, ascending);
+    expect_ran<sort_branch::local_sort>();
+  }
 }
 
 void check_rows(std::vector<u32> keys, std::size_t length) {

@@ -74,9 +74,9 @@ class crowding {
     };
 
     // One rare key in the bucket of a frequent one makes all of that bucket need sorting, and the sample will
-    // not show it. Where there are both kinds, ask for many more buckets than there are rare keys. By
-    // Poisson's law, keys that the sample mostly misses are seen once more often than twice.
-    const bool has_both = in_heavy_runs_ >= samples / 8 && singletons_ > doubletons_;
+    // not show it. Where there are both kinds, ask for many more buckets than there are rare keys.
+    const bool has_strays = singletons_ >= tuning::strays_seen_once_per_twice * (doubletons_ + 1);
+    const bool has_both = in_heavy_runs_ >= samples / 8 && (distinct_ >= samples / 8 || has_strays);
     if (has_both && digits * digit_bits < bit_length(density.length / samples * distinct_) + 3) return false;
 
     // Samples fall into buckets by Poisson's law. This is about the share that have a next one in theirs.

@@ -44,6 +44,10 @@ inline constexpr float samples_per_range = 64;
 /// Fewer samples that share a bucket may come from a few dense spots, and tell nothing of the mean.
 inline constexpr float least_telling_share = 0.02F;
 
+/// By Poisson's law, keys that a sample mostly misses are seen once far more often than twice. In the tail of
+/// a few frequent keys the ratio is 2 if their shares fall geometrically, and 4 if with the rank's square.
+inline constexpr u32 strays_seen_once_per_twice = 8;
+
 /// The measured times of the steps that a plan chooses from, in tenths of a pass.
 inline constexpr int pass_cost = 10;
 inline constexpr int local_sort_cost = 11;
