@@ -57,7 +57,7 @@ struct staged_input {
     segments.for_each_chunk_to_load(mine, [&](const auto& part) {
       const auto staged = items(mine, segments) + part.begin;
       const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
-      if constexpr (is_padded && moves_words_v<Item, In>) {
+      if constexpr (moves_words_v<Item, In>) {
         hw::mark<branch::load_words>();
         scan::copy_words<Item>(
             part.count, covers, [&](int i) { return in + part.first + part.offset(i); },

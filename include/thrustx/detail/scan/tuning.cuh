@@ -23,7 +23,8 @@ constexpr int blocks_for(bool counts, bool is_wide, std::size_t item_bytes) {
 /// From here on, the lanes' items could meet 16 to a bank. See wide_items.cuh.
 inline constexpr std::size_t smallest_wide_item_bytes = 64;
 
-/// A third of a stage of two blocks on sm_90: a thread then has three wide items for each scan across lanes.
+/// A third of a stage of two blocks on sm_90. Above it, half the threads take three wide items each for a
+/// scan across lanes. Fewer still would keep too few loads in flight.
 inline constexpr std::size_t most_bytes_per_wide_row = std::size_t{18} << 10;
 
 /// 31 words: the longest odd run whose flags fit one word. Runs of odd length meet in no bank.
@@ -70,7 +71,7 @@ inline constexpr int tiles_per_group = warp_size;
 /// 256 threads, or as many as have two stages of one item each in 64 KiB.
 constexpr int threads_for(std::size_t item_bytes, bool is_wide = false) {
   int threads = 256;
-  while (is_wide && threads > 2 * warp_size && threads * item_bytes > most_bytes_per_wide_row) threads /= 2;
+  if (is_wide && threads * item_bytes > most_bytes_per_wide_row) threads /= 2;
   while (threads > warp_size && threads * item_bytes > warp_size * largest_item_bytes) threads /= 2;
   return threads;
 }
