@@ -21,6 +21,7 @@ void add_rows(row_list& rows, bool full) {
   add_sort("7_huge", {7, 1'000'000, 8'000'000});
   add_sort("10000000_of_two", {10'000'000, 2, 2}, no_cliff);
   add_sort("4000000_mostly_empty", {4'000'000, 1, 4, 80}, no_cliff);
+  add_sort("1000_padded_to_10000000", {10'000'000, 100, 400, 1, 9'999'000}, no_cliff);
 
   const auto add_scan = [&](const std::string& name, u32 length, u32 pitch) {
     rows.push_back({"many/" + name + "/" + std::to_string(length), [=] {
@@ -45,6 +46,8 @@ void add_rows(row_list& rows, bool full) {
     rows.push_back({"many/counted_sort_in_100/" + std::to_string(n),
                     [n] { return measure_counted_sort({key_shape::giant_bucket}, n, 100 * n); }});
   }
+  rows.push_back({"many/counted_sort_in_1/100000000",
+                  [] { return measure_counted_sort({key_shape::morton}, 100'000'000, 100'000'000); }});
 }
 
 const row_group group(add_rows);

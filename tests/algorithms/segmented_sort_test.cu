@@ -90,6 +90,18 @@ TEST_P(segmented_sort, packs_segments_from_far_apart_among_empty_ones) {
   expect_ran<sort_branch::sparse_segments, sort_branch::block_passes>();
 }
 
+TEST_P(segmented_sort, takes_offsets_that_are_padded_with_empty_segments) {
+  const std::size_t segments = sized(30'000, 3'000'000);
+  const std::vector<std::size_t> filled = lengths_between(2, 90, segments / 9);
+  for (const std::size_t first : {std::size_t{0}, segments / 3, segments - filled.size()}) {
+    std::vector<std::size_t> lengths(segments);
+    std::copy(filled.begin(), filled.end(), lengths.begin() + static_cast<std::ptrdiff_t>(first));
+    lengths.back() += 3;  // right behind the stretches that are skipped
+    const segmentation cut = lay_out("from " + std::to_string(first), lengths, gaps::none);
+    check_offsets(cut, keys_with_ties(cut.array_size), ascending);
+  }
+}
+
 TEST_P(segmented_sort, ranks_only_the_shortest_segments_by_comparing) {
   for (const std::size_t length : {2, 8, 9}) {
     forget_what_ran();

@@ -50,9 +50,6 @@ struct segment_list {
 
   [[nodiscard]] PPRIM_HOST_DEVICE bool is_on_device() const { return pitch == 0; }
 
-  /// The merge path takes a step for each position and for each segment.
-  [[nodiscard]] PPRIM_HOST_DEVICE std::size_t merge_path_length() const { return array_size + segments; }
-
   [[nodiscard]] PPRIM_DEVICE bool is_skipped() const { return skipped != nullptr && *skipped; }
 
   [[nodiscard]] PPRIM_DEVICE range at(std::size_t segment) const {

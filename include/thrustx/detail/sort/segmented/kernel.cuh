@@ -1,14 +1,14 @@
 // The first step of a segmented sort. Segments that fit a block are sorted there, many at a time. A block
 // sorts a longer one alone if it holds plain words, and lists the others for the whole grid.
 //
-// A ticket stands for the segments that begin in one stretch of the merge path, which takes a step for each
-// item and for each segment, as in Merrill and Garland, "Merge-based Parallel Sparse Matrix-Vector
-// Multiplication" (2016). So work is shared out evenly, however many segments are empty.
+// A ticket stands for the segments that begin in one stretch of the list's merge path. So work is shared out
+// evenly, however many segments are empty.
 #pragma once
 
 #include <thrustx/detail/sort/block/block_sorts.cuh>
 #include <thrustx/detail/sort/block/bucket_sort.cuh>
 #include <thrustx/detail/sort/radix/big_segments.cuh>
+#include <thrustx/detail/sort/segmented/list_path.cuh>
 #include <thrustx/detail/sort/segmented/packed_segments.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -64,10 +64,9 @@ struct segments_kernel {
       bucket_sort<Types, threads, tuning::long_segment_rows(Types::key_bytes, Types::value_bytes),
                   progress_end>>;
 
-  segment_list list;
+  list_path path;
   segments_head* shared_state;
   std::size_t stretch;
-  float items_per_step;
   big_segments big;
   typename Types::home home;
   typename Types::codec codec;
@@ -81,23 +80,21 @@ struct segments_kernel {
   static std::size_t shared_bytes(const block_room& room) { return header_end + sorter::shared_bytes(room); }
 
   PPRIM_DEVICE void operator()() const {
+    const segment_list& list = path.list();
     if (shared_state->overlap != 0 || list.is_skipped()) return;
     ticket_taker tickets(&shared_state->next_ticket, place().tickets);
     tickets.draw();
-    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < list.merge_path_length();
-         tickets.draw()) {
+    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < path.length(); tickets.draw()) {
       if (warp_index() == 0) {
-        const std::size_t first = first_from(begin);
+        const std::size_t first = path.first_segment_of(begin, stretch);
         if (lane_index() == 0) place().next_segment = first;
       }
       if (hw::thread_index() == warp_size) place().stretch_end = begin + stretch;
       // Short segments begin near their even share of the path, so their items can be on their way during the
       // search.
       if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
-        const auto near = [&](std::size_t step) {
-          return min(static_cast<std::size_t>(static_cast<float>(step) * items_per_step), list.array_size);
-        };
-        (home + near(begin)).prefetch_items(count_from(near(begin), near(begin + stretch), room.capacity));
+        const std::size_t first = path.position_near(begin);
+        (home + first).prefetch_items(count_from(first, path.position_near(begin + stretch), room.capacity));
       }
       do {
         hw::sync_block();
@@ -112,20 +109,13 @@ struct segments_kernel {
 
   PPRIM_DEVICE static progress& place() { return *shared_at<progress>(0); }
 
-  // The first segment that begins at this step of the path, or later.
-  [[nodiscard]] PPRIM_DEVICE std::size_t first_from(std::size_t step) const {
-    if (!list.is_on_device()) return divide_up(step, list.pitch + 1);
-    return warp_search(step - min(step, list.array_size), min(step, list.segments),
-                       [&](std::size_t segment) { return list.at(segment).begin + segment >= step; });
-  }
-
   PPRIM_DEVICE void sort_long(layout::range range) const {
     if constexpr (Types::is_compared) {
       if (hw::thread_index() == 0) big.append(range, 0);
     } else {
       static_assert(bucket_sorter::header_end <= header_end);
       buckets.sort_segment(range, [&](layout::range bucket, u32 side) {
-        return big.takes_over(bucket, side, list.array_size);
+        return big.takes_over(bucket, side, path.list().array_size);
       });
     }
   }
@@ -142,8 +132,9 @@ struct segments_kernel {
     segment_demand held;
     for (std::size_t segment = place().next_segment + hw::thread_index();; segment += threads) {
       // A segment of a later stretch counts as too long.
-      const layout::range range = segment < list.segments ? list.at(segment) : layout::range{end, end};
-      const bool is_in_stretch = range.begin + segment < end;
+      const bool is_listed = segment < path.list().segments;
+      const layout::range range = is_listed ? path.list().at(segment) : layout::range{};
+      const bool is_in_stretch = is_listed && path.step_of(segment, range.begin) < end;
       const int too_long = room.capacity + 1;
       const u64 own =
           segment_demand::of(is_in_stretch ? count_from(range.begin, range.end, too_long) : too_long).word;
@@ -189,7 +180,7 @@ struct segments_kernel {
                           ? block.fill(count, [from = home + first](int item) { return from.get(item); })
                           : block.fill(count, [&](int item) { return home.get(packed.position(item)); });
     if (hw::thread_index() == threads - 1) {
-      const std::size_t end = min(place().stretch_end - place().next_segment, list.array_size);
+      const std::size_t end = path.position_at(place().stretch_end, place().next_segment);
       (home + next).prefetch_items(count_from(next, end, count));
     }
     const auto put = [&](u32 rank, u32 item, const auto& own) {

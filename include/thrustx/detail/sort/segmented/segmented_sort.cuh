@@ -43,21 +43,21 @@ class short_segments_sort {
 
     const std::size_t shared_bytes = kernel::shared_bytes(room_);
     const std::size_t resident = sort_.resident_blocks(shared_bytes);
-    const std::size_t stretch = stretch_for(list, resident);
-    const std::size_t path = list.merge_path_length();
-    const float items_per_step = static_cast<float>(list.array_size) / static_cast<float>(path);
+    const list_path path(list);
+    const std::size_t stretch = stretch_for(path, resident);
     const typename kernel::bucket_sorter buckets(double_buffer<Types>{words_at(input.home), spare},
                                                  input.codec, room_, shared_bytes);
-    sort_.launch_early({list, head_, stretch, items_per_step, big, input.home, input.codec, room_, buckets},
-                       static_cast<int>(min(divide_up(path, stretch), resident)), shared_bytes, call.stream);
+    sort_.launch_early({path, head_, stretch, big, input.home, input.codec, room_, buckets},
+                       static_cast<int>(min(divide_up(path.length(), stretch), resident)), shared_bytes,
+                       call.stream);
   }
 
  private:
-  [[nodiscard]] std::size_t stretch_for(const segment_list& list, std::size_t blocks) const {
-    const std::size_t per_block = divide_up(list.merge_path_length(), blocks);
-    if (list.segments > list.array_size) {
-      const std::size_t stretches =
-          clamp<std::size_t>(per_block / tuning::shortest_sparse_stretch, 1, tuning::stretches_per_block);
+  [[nodiscard]] std::size_t stretch_for(const list_path& path, std::size_t blocks) const {
+    const std::size_t per_block = divide_up(path.length(), blocks);
+    if (path.is_sparse()) {
+      const std::size_t stretches = clamp<std::size_t>(
+          path.list().segments / blocks / tuning::shortest_sparse_stretch, 1, tuning::stretches_per_block);
       return max(divide_up(per_block, stretches), tuning::shortest_stretch);
     }
     // Whole fillings of a block, with some room for the segment that reaches past the end.
