@@ -23,8 +23,8 @@ constexpr int blocks_for(bool counts, bool is_wide, std::size_t item_bytes) {
 /// From here on, the lanes' items could meet 16 to a bank. See wide_items.cuh.
 inline constexpr std::size_t smallest_wide_item_bytes = 64;
 
-/// A third of a stage of two blocks on sm_90. Above it, half the threads take three wide items each for a
-/// scan across lanes. Fewer still would keep too few loads in flight.
+/// A third of a stage of two blocks on sm_90. Above it, a block has half the threads, so that up to about
+/// 144 bytes each has three items for a scan across lanes. Fewer threads would keep too few loads in flight.
 inline constexpr std::size_t most_bytes_per_wide_row = std::size_t{18} << 10;
 
 /// 31 words: the longest odd run whose flags fit one word. Runs of odd length meet in no bank.

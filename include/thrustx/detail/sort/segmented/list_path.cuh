@@ -14,12 +14,11 @@ class list_path {
   /// Among more segments than items, an item takes several steps. A few stretches could else hold all items.
   explicit list_path(const segment_list& list)
       : list_(list),
-        is_sparse_(list.segments > list.array_size),
-        item_shift_(is_sparse_ ? bit_length(list.segments / list.array_size) - 1 : 0),
+        item_shift_(is_sparse() ? bit_length(list.segments / list.array_size) - 1 : 0),
         items_per_step_(static_cast<float>(list.array_size) / static_cast<float>(length())) {}
 
   [[nodiscard]] PPRIM_HOST_DEVICE const segment_list& list() const { return list_; }
-  [[nodiscard]] PPRIM_HOST_DEVICE bool is_sparse() const { return is_sparse_; }
+  [[nodiscard]] PPRIM_HOST_DEVICE bool is_sparse() const { return list_.segments > list_.array_size; }
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t length() const {
     return step_of(list_.segments, list_.array_size);
   }
@@ -45,7 +44,7 @@ class list_path {
     const std::size_t first =
         warp_search(begin - min(begin, step_of(0, list_.array_size)), min(begin, list_.segments),
                     [&](std::size_t segment) { return step_of(segment, list_.at(segment).begin) >= begin; });
-    if (!is_sparse_ || first == list_.segments) return first;
+    if (!is_sparse() || first == list_.segments) return first;
     // Offsets that are padded to a capacity have whole stretches without an item.
     const std::size_t last = min(first + steps, list_.segments - 1);
     return list_.at(last).begin == list_.at(first).begin ? last : first;
@@ -53,7 +52,6 @@ class list_path {
 
  private:
   segment_list list_;
-  bool is_sparse_;
   int item_shift_;
   float items_per_step_;
 };
