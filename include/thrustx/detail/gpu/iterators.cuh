@@ -25,8 +25,9 @@ inline constexpr bool is_plain_pointer_v =
     std::is_pointer_v<Iterator> && !std::is_volatile_v<std::remove_pointer_t<Iterator>>;
 
 /// A pointer for a contiguous iterator, such as `device_vector`'s; any other iterator as it is.
+PPRIM_CALLS_HOST_CODE
 template <class Iterator>
-auto unwrap(Iterator iterator) {
+PPRIM_HOST_DEVICE auto unwrap(Iterator iterator) {
   if constexpr (std::is_pointer_v<Iterator>) {
     return iterator;
   } else {

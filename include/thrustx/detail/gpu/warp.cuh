@@ -87,6 +87,19 @@ PPRIM_DEVICE Index warp_search(Index low, Index high, Predicate is_past) {
   return min(low, high);
 }
 
+/// The same from 0, in fewer steps the nearer `guess` is. The first looks at distances from it that double.
+template <class Predicate>
+PPRIM_DEVICE std::size_t warp_search_near(std::size_t guess, std::size_t high, Predicate is_past) {
+  const int rank = lane_index() - warp_size / 2;
+  const std::size_t probe =
+      min(rank < 0 ? guess - min(guess, std::size_t{1} << (-1 - rank)) : guess + low_bits(rank), high);
+  const u32 past = hw::ballot(probe == high || is_past(probe));
+  const int first = past != 0 ? lowest_bit(past) : warp_size;
+  const std::size_t before = shuffle(probe, max(first - 1, 0));
+  const std::size_t after = shuffle(probe, min(first, warp_size - 1));
+  return warp_search(first > 0 ? before + 1 : 0, past != 0 ? after : high, is_past);
+}
+
 /// Swaps the roles of lanes and bits: bit `b` of lane `l` becomes bit `l` of lane `b`.
 PPRIM_DEVICE u32 transpose_bits(u32 word) {
   u32 low_halves = 0xffff;

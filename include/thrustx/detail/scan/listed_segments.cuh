@@ -15,6 +15,7 @@ struct listed_segments : gapless {
 
   List list;
   bool backward;
+  bool had_few_gaps = false;  // in the warp's last items, which stand for the next tile
 
   [[nodiscard]] std::size_t most_items() const { return list.array_size(); }
   PPRIM_DEVICE static bool is_dense() { return !List::has_gaps; }
@@ -32,8 +33,8 @@ struct listed_segments : gapless {
     }
   }
 
-  PPRIM_DEVICE static layout::range worth_prefetching(const tile& next) {
-    return List::has_gaps ? layout::range{} : gapless::worth_prefetching(next);
+  [[nodiscard]] PPRIM_DEVICE layout::range worth_prefetching(const tile& next) const {
+    return List::has_gaps && !had_few_gaps ? layout::range{} : gapless::worth_prefetching(next);
   }
 
   PPRIM_DEVICE u32 tails(const warp_tile& mine) {
@@ -54,6 +55,10 @@ struct listed_segments : gapless {
     }
     // An item in a gap counts as a segment of its own, which keeps it out of every sum.
     const u32 uncovered = List::has_gaps ? ~covered_bits[lane_index()] : 0;
+    if constexpr (List::has_gaps) {
+      const u32 covered = hw::warp_add(count_bits(~uncovered));
+      had_few_gaps = mine.count - covered <= covered / tuning::items_per_prefetched_padding;
+    }
     return own_bits(tail_bits[lane_index()] | uncovered, mine.per_thread);
   }
 
@@ -88,11 +93,14 @@ struct listed_segments : gapless {
   template <class Visit>
   PPRIM_DEVICE void for_each_part(const warp_tile& mine, Visit visit) {
     const std::size_t segments = list.segments();
-    std::size_t turn = 0;
     std::ptrdiff_t reached = 0;
-    for (bool search = true; reached < mine.count; turn += warp_size) {
-      if (search)
-        turn = warp_search(turn, segments, [&](std::size_t at) { return bounds_of(at, mine).end > reached; });
+    const auto is_past = [&](std::size_t at) { return bounds_of(at, mine).end > reached; };
+    // Where the warp tile would begin if all segments were equally long.
+    const float share = static_cast<float>(mine.first()) / static_cast<float>(mine.whole.items.length);
+    std::size_t turn =
+        warp_search_near(static_cast<std::size_t>(share * static_cast<float>(segments)), segments, is_past);
+    for (bool search = false; reached < mine.count; turn += warp_size) {
+      if (search) turn = warp_search(turn, segments, is_past);
       const std::size_t own_turn = turn + lane_index();
       const bounds own = own_turn < segments ? bounds_of(own_turn, mine) : bounds{0, 0};
       const auto begin = static_cast<int>(clamp<std::ptrdiff_t>(own.begin, 0, mine.count));

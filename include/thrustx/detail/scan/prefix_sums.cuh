@@ -91,12 +91,19 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
 
   PPRIM_DEVICE auto load(const thread_tile& mine) {
     thread_items<decltype(segments.load_marks(mine))> own;
-    PPRIM_UNROLL()
-    for (int i = 0; i < thread_tile::size; ++i) {
-      own.sums.item[i] = Sum();
-      load_up_to<is_plain_load_v<In, Sum>>(
-          own.sums.item[i], mine.first + i, mine.length() - 1,
-          [&](int index) { return static_cast<Sum>(detail::read(input.in, mine.items.position(index))); });
+    const auto item_at = [&](int index) {
+      return static_cast<Sum>(detail::read(input.in, mine.items.position(index)));
+    };
+    // Without a check for each, the loads of the caller's iterator overlap too.
+    if (!is_plain_load_v<In, Sum> && mine.first + thread_tile::size <= mine.length()) {
+      PPRIM_UNROLL()
+      for (int i = 0; i < thread_tile::size; ++i) own.sums.item[i] = item_at(mine.first + i);
+    } else {
+      PPRIM_UNROLL()
+      for (int i = 0; i < thread_tile::size; ++i) {
+        own.sums.item[i] = Sum();
+        load_up_to<is_plain_load_v<In, Sum>>(own.sums.item[i], mine.first + i, mine.length() - 1, item_at);
+      }
     }
     if (mine.last_tested >= 0) own.marks = segments.load_marks(mine);
     return own;

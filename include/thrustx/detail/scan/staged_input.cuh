@@ -5,8 +5,19 @@
 #include <thrustx/detail/scan/tile.cuh>
 #include <thrustx/detail/scan/wide_items.cuh>
 
+#include <thrust/iterator/transform_iterator.h>
+
 PPRIM_BEGIN_DETAIL
 namespace scan {
+
+/// Whether `In` applies a function to the items of an array. Of an item larger than a sector of the cache, it
+/// may read too little for a prefetch to pay.
+template <class In>
+inline constexpr bool transforms_array_v = false;
+template <class Function, class Base, class Reference, class Value>
+inline constexpr bool
+    transforms_array_v<THRUST_NS_QUALIFIER::transform_iterator<Function, Base, Reference, Value>> =
+        is_plain_pointer_v<decltype(detail::unwrap(std::declval<Base>()))> && sizeof(value_of<Base>) <= 32;
 
 /// A column of the tiles. `BytesBefore` is the size of an item of the column before it, if there is one.
 /// `Slot` may be `padded`, which the TMA cannot fill.
@@ -30,6 +41,9 @@ struct staged_input {
       // Without a body, the addresses need not be aligned.
       hw::bulk_load(memory_of(next) + (part.body > 0 ? skew(next) + part.head : 0), source(next) + part.head,
                     part.body, barrier_of(next));
+    } else if constexpr (transforms_array_v<In>) {
+      const auto ahead = segments.worth_prefetching(next);
+      detail::prefetch(detail::unwrap(in.base()) + ahead.begin, static_cast<int>(ahead.size()));
     }
   }
 
