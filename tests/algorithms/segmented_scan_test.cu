@@ -255,6 +255,19 @@ TEST_P(segmented_scan, reduces_segments_by_lanes_warps_and_blocks) {
   expect_ran<branch::warp_for_segment, branch::segment_across_blocks>();
 }
 
+TEST_P(segmented_scan, reduces_whole_segments_unless_a_block_would_get_too_many_items) {
+  using branch = pprim::detail::reduce::branch;
+  for (const std::size_t longest : {std::size_t{900}, 2 * many_items}) {
+    std::vector<std::size_t> lengths = lengths_between(0, 900, many_items);
+    lengths[lengths.size() / 2] = longest;
+    const segmentation cut = lay_out("", lengths, gaps::none);
+    const device_array<int> offsets(offsets_of<int>(cut));
+    forget_what_ran();
+    check_reduction(pprim::offsets(offsets.begin(), cut.parts.size(), cut.array_size), cut);
+    expect_ran<branch::whole_segments>(longest == 900);
+  }
+}
+
 TEST_P(segmented_scan, shares_out_the_items_of_a_short_list_with_gaps) {
   using branch = pprim::detail::reduce::branch;
   constexpr std::size_t most = pprim::detail::reduce::tuning::most_counted_segments;

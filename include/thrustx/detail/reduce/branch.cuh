@@ -8,6 +8,7 @@ namespace reduce {
 
 enum class branch {
   shares_by_items,
+  whole_segments,
   lanes_for_segment,
   warp_for_segment,
   segment_across_blocks,

@@ -2,6 +2,9 @@
 //
 // Spans are equal in positions, which takes no work to find. A short list with gaps could then leave most
 // warps in the gaps, so there each block adds up the segments' sizes, and spans are equal in items.
+//
+// Where equal numbers of segments share the items out about as well, each block takes its own segments whole.
+// That spares the ticket, the search of the list and the look-back.
 #pragma once
 
 #include <thrustx/detail/gpu/block.cuh>
@@ -13,11 +16,16 @@ PPRIM_BEGIN_DETAIL
 namespace reduce {
 
 template <class List>
+inline constexpr bool is_one_segment_v = std::is_same_v<List, layout::whole>;
+template <class Count>
+inline constexpr bool is_one_segment_v<layout::counted<Count>> = true;
+
+template <class List>
 inline constexpr bool may_have_gaps_v = std::is_same_v<List, layout::rows>;
 template <class Begins, class Ends, bool Gaps>
 inline constexpr bool may_have_gaps_v<layout::ranges<Begins, Ends, Gaps>> = Gaps;
 
-/// All threads of a block make one together. A warp's share is a whole number of batches.
+/// All threads of a block make one together.
 template <class List, std::size_t Batch>
 class even_share {
   static constexpr int warps = tuning::threads / warp_size;
@@ -29,9 +37,17 @@ class even_share {
   };
 
   PPRIM_DEVICE even_share(List& list, temp_storage& shared)
-      : list_(list), shared_(shared), begin_(list.at(0).begin) {
+      : list_(list),
+        shared_(shared),
+        segments_per_block_(divide_up(list.segments(), hw::grid_blocks())),
+        begin_(list.at(0).begin) {
     end_ = max(begin_, list.at(list.segments() - 1).end);
     total_ = end_ - begin_;
+    std::size_t longest = 0;
+    if (may_own_segments()) {
+      for (int block = hw::thread_index(); block < hw::grid_blocks(); block += tuning::threads)
+        longest = max(longest, extent_of(block).size());
+    }
     if (counts_items()) {
       hw::mark<branch::shares_by_items>();
       std::size_t own = 0;
@@ -41,6 +57,25 @@ class even_share {
       total_ = sums.total;
     }
     share_ = divide_up(divide_up(total_, Batch), hw::grid_blocks() * warps) * Batch;
+
+    const std::size_t even = share_ * warps;
+    if (!may_own_segments() || hw::sync_block_any(longest > even + tuning::uneven_batches * warps * Batch))
+      return;
+    hw::mark<branch::whole_segments>();
+    owns_segments_ = true;
+    const layout::range own = extent_of(hw::block_index());
+    begin_ = own.begin;
+    end_ = own.end;
+    total_ = own.size();
+    share_ = round_up(divide_up(total_, warps), warp_size);
+  }
+
+  /// Then each block is on its own, as if it had the first ticket.
+  [[nodiscard]] PPRIM_DEVICE bool owns_segments() const { return owns_segments_; }
+
+  /// The indices of those that may meet this block's spans.
+  [[nodiscard]] PPRIM_DEVICE layout::range segments() const {
+    return owns_segments_ ? segments_of(hw::block_index()) : layout::range{0, list_.segments()};
   }
 
   [[nodiscard]] PPRIM_DEVICE bool has_work(u32 ticket) const { return share_ * warps * ticket < total_; }
@@ -49,7 +84,7 @@ class even_share {
   [[nodiscard]] PPRIM_DEVICE layout::range span(u32 ticket) const {
     const std::size_t first = share_ * warps * ticket;
     const int warp = warp_index();
-    if (!counts_items())
+    if (owns_segments_ || !counts_items())
       return {min(begin_ + first + share_ * warp, end_), min(begin_ + first + share_ * (warp + 1), end_)};
 
     const int thread = hw::thread_index();
@@ -75,6 +110,20 @@ class even_share {
            list_.segments() <= tuning::most_counted_segments;
   }
 
+  PPRIM_DEVICE static bool may_own_segments() { return !is_one_segment_v<List> && hw::grid_blocks() > 1; }
+
+  [[nodiscard]] PPRIM_DEVICE layout::range segments_of(int block) const {
+    const std::size_t first = min(block * segments_per_block_, list_.segments());
+    return {first, min(first + segments_per_block_, list_.segments())};
+  }
+
+  [[nodiscard]] PPRIM_DEVICE layout::range extent_of(int block) const {
+    const layout::range own = segments_of(block);
+    if (own.size() == 0) return {};
+    const std::size_t begin = list_.at(own.begin).begin;
+    return {begin, max(begin, list_.at(own.end - 1).end)};
+  }
+
   template <class Visit>
   PPRIM_DEVICE void for_own_segments(Visit visit) const {
     const auto segments = static_cast<int>(list_.segments());
@@ -85,6 +134,8 @@ class even_share {
 
   List& list_;
   temp_storage& shared_;
+  std::size_t segments_per_block_;
+  bool owns_segments_ = false;
   std::size_t begin_;
   std::size_t end_;
   std::size_t total_;  // of positions, or of items

@@ -38,10 +38,11 @@ PPRIM_DEVICE typename Reducer::sum_type sum_own_ranges(Reducer& reducer, const l
 }
 
 /// All lanes call `take(has_items, segment, range, sum)` together. Each segment with items in `span` comes
-/// once, with the sum of those.
+/// once, with the sum of those. Their indices lie in `among`.
 template <class List, class Reducer, class Take>
-PPRIM_DEVICE void sum_segments_in(const layout::range& span, List& list, Reducer& reducer, Take take) {
-  const std::size_t segments = list.segments();
+PPRIM_DEVICE void sum_segments_in(const layout::range& span, List& list, const layout::range& among,
+                                  Reducer& reducer, Take take) {
+  const std::size_t segments = among.end;
   const auto range_at = [&](std::size_t segment) {
     return segment < segments ? list.at(segment) : layout::range{};
   };
@@ -49,7 +50,7 @@ PPRIM_DEVICE void sum_segments_in(const layout::range& span, List& list, Reducer
   int place = 0;
   PPRIM_UNROLL()
   for (int bit = 1; bit < warp_size; bit *= 2) place = 2 * place + ((lane_index() & bit) != 0 ? 1 : 0);
-  std::size_t first = 0;
+  std::size_t first = among.begin;
   layout::range next{};
   bool searches = true;
   for (std::size_t reached = span.begin;; first += warp_size) {

@@ -20,11 +20,6 @@ namespace reduce {
 template <class... Sums>
 inline constexpr bool fits_v = ((sizeof(Sums) <= scan::tuning::largest_item_bytes) && ...);
 
-template <class List>
-inline constexpr bool is_one_segment_v = std::is_same_v<List, layout::whole>;
-template <class Count>
-inline constexpr bool is_one_segment_v<layout::counted<Count>> = true;
-
 template <class List, class Reducer, class Writer>
 struct reduce_kernel {
   using sum = typename Reducer::sum_type;
@@ -53,7 +48,7 @@ struct reduce_kernel {
 
   PPRIM_DEVICE void operator()() {
     const share shares(list, shared().shares);
-    const u32 ticket = draw_ticket();
+    const u32 ticket = shares.owns_segments() ? 0 : draw_ticket();
     if (!shares.has_work(ticket)) return write_empty_segments();
     const layout::range span = shares.span(ticket);
 
@@ -66,7 +61,7 @@ struct reduce_kernel {
         shared().ending_segment[warp_index()] = 0;
       }
     } else {
-      sum_segments(span);
+      sum_segments(span, shares.segments());
     }
     hw::sync_block();
 
@@ -103,7 +98,7 @@ struct reduce_kernel {
     });
   }
 
-  PPRIM_DEVICE void sum_segments(const layout::range& span) {
+  PPRIM_DEVICE void sum_segments(const layout::range& span, const layout::range& among) {
     carry* const open = shared().open + warp_index();
     carry* const ending = shared().ending + warp_index();
     if (lane_index() == 0) {
@@ -115,7 +110,7 @@ struct reduce_kernel {
     // Only in a bad layout can two segments cross the same end of the span.
     const auto is_first = [](bool mine) { return (hw::ballot(mine) & ~lanes_above()) == 1U << lane_index(); };
     reduce::sum_segments_in(
-        span, list, reducer,
+        span, list, among, reducer,
         [&](bool has_items, std::size_t segment, const layout::range& range, const sum& part) {
           const bool began_before = range.begin < span.begin;
           const bool goes_on = range.end > span.end;

@@ -34,6 +34,10 @@ inline constexpr std::size_t many_batches = 16;
 /// longer list has a segment for every fourth of the 4,096 warps, or more.
 inline constexpr std::size_t most_counted_segments = std::size_t{4} * threads;
 
+/// A block takes whole segments even if each of its warps then loads this many batches more than its share.
+/// The ticket, the search and the look-back take as many round trips.
+inline constexpr std::size_t uneven_batches = 4;
+
 /// A block takes this many items before a second one pays for the ticket and the look-back. It is no less
 /// than a tile of a scan by key, so that a reduction needs no more scratch than that.
 constexpr std::size_t fewest_items_per_block(std::size_t sum_bytes) {
