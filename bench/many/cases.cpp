@@ -29,8 +29,10 @@ row draw_scan_rows(genes& choose) {
   const std::size_t n = choose.between(fewest_drawn_items, most_drawn_items);
   const auto length = static_cast<u32>(choose.between(1, n));
   const auto pitch = static_cast<u32>(length + choose.none_or_up_to(length));
-  return {to_string(length) + "_of_" + to_string(pitch) + "/" + to_string(n / length),
-          [=] { return measure_scan_rows(n / length, length, pitch, no_cliff); }};
+  const row_layout layout = choose.below(2) == 0 ? row_layout::rows : row_layout::ranges;
+  return {(layout == row_layout::rows ? "" : "ranges/") + to_string(length) + "_of_" + to_string(pitch) +
+              "/" + to_string(n / length),
+          [=] { return measure_scan_rows(layout, n / length, length, pitch, no_cliff); }};
 }
 
 row draw_counted(genes& choose) {

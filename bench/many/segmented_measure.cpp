@@ -64,14 +64,26 @@ speed_result measure_segmented_sort(const segment_mix& mix, const key_mix& keys,
   return {compare(data.work(), {"pprim", [&] { pprim_segmented_sort(data.job(), layout); }}, peers), target};
 }
 
-speed_result measure_scan_rows(std::size_t rows, u32 row_length, u32 pitch, const speed_target& target) {
+speed_result measure_scan_rows(row_layout layout, std::size_t rows, u32 row_length, u32 pitch,
+                               const speed_target& target) {
   const scan_data data({scan_kind::sum_u32, placement::aligned, pitch, pitch - row_length}, rows * pitch);
   const scan_job& job = data.job();
   const auto by_thrust = [&](const policy_choice& choice) { thrust_scan_rows(job, pitch, choice); };
   const auto by_cub = [&](void* storage, std::size_t& bytes) { cub_scan_rows(job, pitch, storage, bytes); };
-  return {compare(data.work(), {"pprim", [&] { pprim_scan_rows(job, row_length, pitch); }},
-                  four_peers(cub_contender(by_cub), by_thrust)),
-          target, data.bytes_moved()};
+
+  const std::size_t listed = layout == row_layout::ranges ? rows : 0;
+  std::vector<u32> bounds(2 * listed + 1);
+  for (u32 row = 0; row < listed; ++row) {
+    bounds[row] = row * pitch;
+    bounds[listed + row] = row * pitch + row_length;
+  }
+  const buffer on_device(bounds);
+  const auto by_pprim = [&] {
+    if (listed == 0) return pprim_scan_rows(job, row_length, pitch);
+    pprim_scan_ranges(job, {on_device.data<u32>(), on_device.data<u32>() + listed, listed});
+  };
+  return {compare(data.work(), {"pprim", by_pprim}, four_peers(cub_contender(by_cub), by_thrust)), target,
+          data.bytes_moved()};
 }
 
 speed_result measure_counted_scan(std::size_t n, std::size_t array_size) {

@@ -35,4 +35,8 @@ void pprim_scan_rows(const scan_job& job, u32 row_length, u32 pitch) {
   scan_segments(job, pprim::rows(job.n / pitch, row_length, pitch));
 }
 
+void pprim_scan_ranges(const scan_job& job, device_ranges layout) {
+  scan_segments(job, pprim::ranges(layout.begins, layout.ends, layout.segments, job.n));
+}
+
 }  // namespace bench

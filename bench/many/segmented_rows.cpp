@@ -19,20 +19,29 @@ void add_rows(row_list& rows, bool full) {
   add_sort("1000000_tiny", {1'000'000, 4, 70});
   add_sort("20000_mixed", {20'000, 16, 33'000});
   add_sort("7_huge", {7, 1'000'000, 8'000'000});
+  add_sort("40_short", {40, 2, 100}, no_cliff);
+  add_sort("400_short", {400, 5, 40}, no_cliff);
+  add_sort("150_medium", {150, 500, 2700}, no_cliff);
+  add_sort("10_long", {10, 10'000, 200'000}, no_cliff);
+  add_sort("5000000_of_four", {5'000'000, 4, 4}, no_cliff);
   add_sort("10000000_of_two", {10'000'000, 2, 2}, no_cliff);
   add_sort("4000000_mostly_empty", {4'000'000, 1, 4, 80}, no_cliff);
   add_sort("1000_padded_to_10000000", {10'000'000, 100, 400, 1, 9'999'000}, no_cliff);
 
-  const auto add_scan = [&](const std::string& name, u32 length, u32 pitch) {
+  const auto add_scan = [&](const std::string& name, row_layout layout, u32 length, u32 pitch) {
+    const speed_target target{0, layout == row_layout::rows ? 0.9 : 0.85};
     rows.push_back({"many/" + name + "/" + std::to_string(length), [=] {
-                      return measure_scan_rows(items_in_rows / length, length, pitch, {0, 0.9});
+                      return measure_scan_rows(layout, items_in_rows / length, length, pitch, target);
                     }});
   };
   for (const std::size_t length :
        sizes({24, 33, 100, 1000, 4097, 100'000, 60'000'000}, full, 24, 100'000'000))
-    add_scan("scan_rows", static_cast<u32>(length), static_cast<u32>(length));
-  for (const u32 length : {100, 301, 1000, 4097, 100'001})
-    add_scan("scan_padded_rows", length, (length + pitch_unit - 1) / pitch_unit * pitch_unit);
+    add_scan("scan_rows", row_layout::rows, static_cast<u32>(length), static_cast<u32>(length));
+  for (const u32 length : {100, 301, 1000, 4097, 100'001}) {
+    const u32 pitch = (length + pitch_unit - 1) / pitch_unit * pitch_unit;
+    add_scan("scan_padded_rows", row_layout::rows, length, pitch);
+    add_scan("scan_ranges", row_layout::ranges, length, pitch);
+  }
 
   const std::vector<std::size_t> counts =
       sizes({300, 4000, 60'000, 1'000'000, 20'000'000}, full, 100, 20'000'000);

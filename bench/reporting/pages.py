@@ -1,6 +1,7 @@
 """The generated parts of docs/performance.md and README.md."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
@@ -86,8 +87,12 @@ def _by_size(run: Run, series: str, unit: str, *, with_copy: bool = False) -> st
 
 
 def _grid_sizes(rows: Sequence[SpeedRow]) -> list[int]:
-    """A full sweep has more sizes than a table has room for, so it is thinned evenly."""
-    sizes = sorted({row.size for row in rows})
+    """A full sweep has more sizes than a table has room for, so it is thinned: first by the sizes that few rows
+    have, and then evenly."""
+    counts = Counter(row.size for row in rows)
+    sizes = sorted(counts)
+    if len(sizes) > MOST_GRID_COLUMNS:
+        sizes = [size for size in sizes if 2 * counts[size] >= max(counts.values())]
     if len(sizes) <= MOST_GRID_COLUMNS:
         return sizes
     return [sizes[column * (len(sizes) - 1) // (MOST_GRID_COLUMNS - 1)] for column in range(MOST_GRID_COLUMNS)]
@@ -201,6 +206,9 @@ def performance(run: Run) -> str:
         _grid(run.under("fields/")),
         "Numbers with wide values, over Thrust's radix sort:",
         _grid(run.under("values/")),
+        "### Sorts by a comparator",
+        "The speed-up over Thrust's merge sort, by the number of pairs:",
+        _grid(run.under("comparator/")),
         "## Reductions, selections and searches",
         "The speed-up by the number of items. A number in a name is a percentage kept, or a run's or segment's length.",
         *(_grid(run.under(group)) for group in ("reduce/", "select/", "search/")),
@@ -210,8 +218,6 @@ def performance(run: Run) -> str:
         _listing([row for row in run.under("many/") if not row.has_rival], "`counted`", "Plain call"),
         "## Calls that run Thrust's kernels",
         _listing(run.under("fallback/"), peer="Thrust with an arena"),
-        "The speed-up of sorts by a comparator, by the number of pairs:",
-        _grid(run.under("comparator/")),
         "## CUDPP plans",
         _listing(run.under("cudpp/"), "Plan", "C++ with a workspace"),
         "## Memory",
