@@ -4,14 +4,12 @@
 #include "harness/contenders.hpp"
 #include "harness/kernels.cuh"
 #include "harness/row.hpp"
-#include "sort/data.hpp"
 
 #include <thrustx/pprim.cuh>
 
 #include <thrust/execution_policy.h>
 #include <thrust/find.h>
 #include <thrust/set_operations.h>
-#include <thrust/sort.h>
 
 #include <string>
 
@@ -35,11 +33,6 @@ void fill_with_multiples(u32* items, std::size_t n, u32 factor) {
 bool holds_multiples(const u32* items, std::size_t n, u32 factor) {
   return sum_over(n, [=] __device__(std::size_t i) { return items[i] == i * factor ? 0 : 1; }) == 0;
 }
-
-// The order of `less`, in a type that pprim cannot see through.
-struct users_order {
-  __host__ __device__ bool operator()(u32 a, u32 b) const { return a < b; }
-};
 
 // Of the multiples of two and those of three.
 speed_result measure_set_intersection(std::size_t n) {
@@ -67,13 +60,6 @@ speed_result measure_find(std::size_t n) {
                        [&](auto policy) { found = thrust::find(policy, items, items + n, wanted); });
 }
 
-speed_result measure_comparator_sort(std::size_t n) {
-  const sort_data data(sort_kind::keys_u32, {}, n);
-  auto* const keys = static_cast<u32*>(data.job().keys);
-  return against_arena(data.work(),
-                       [&](auto policy) { thrust::sort(policy, keys, keys + n, users_order{}); });
-}
-
 void add_rows(row_list& rows, bool full) {
   const auto add = [&](const std::string& name, speed_result (*measure)(std::size_t)) {
     for (const std::size_t n : sizes({3000, 60'000, 1'500'000}, full, 1000, 20'000'000)) {
@@ -82,7 +68,6 @@ void add_rows(row_list& rows, bool full) {
   };
   add("set_intersection", measure_set_intersection);
   add("find", measure_find);
-  add("comparator_sort", measure_comparator_sort);
 }
 
 const row_group group(add_rows);

@@ -80,6 +80,7 @@ void run_sort(const table_job& job, const Policy& policy, SortSegments sort_segm
   constexpr std::make_index_sequence<2> two;
   constexpr std::make_index_sequence<3> three;
   auto* const points = static_cast<float4*>(job.columns[0]);
+  auto* const numbers = static_cast<record<1>*>(job.columns[0]);
   auto* const rows = static_cast<u32*>(job.columns[2]);
   const fields_of_row fields{static_cast<int*>(job.columns[0]), static_cast<int*>(job.columns[1])};
   switch (job.kind) {
@@ -107,6 +108,8 @@ void run_sort(const table_job& job, const Policy& policy, SortSegments sort_segm
       return sort_wide_values<u32, 8>(job, policy);
     case table_kind::compared_4:
       return sort_compared<1>(job, policy);
+    case table_kind::compared_4_alone:
+      return thrust::stable_sort(policy, numbers, numbers + job.n, less_by_words{});
     case table_kind::compared_12:
       return sort_compared<3>(job, policy);
     case table_kind::compared_48:

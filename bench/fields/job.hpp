@@ -21,6 +21,7 @@ enum class table_kind {
   u64_with_16,
   u32_with_32,
   compared_4,  // keys of so many bytes, by a comparator of their words
+  compared_4_alone,
   compared_12,
   compared_48,
   compared_rows,  // row numbers alone, by a comparator that reads two columns of integers

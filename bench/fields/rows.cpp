@@ -127,16 +127,18 @@ void add_rows(row_list& rows, bool full) {
   const auto compared = [&](const char* name, table_kind kind, column keys) {
     return table_case{std::string("comparator/") + name, kind, {keys, values}, difficulty::comparator};
   };
-  for (const table_case& table : {compared("4_bytes", table_kind::compared_4, {shape::random_bits}),
-                                  compared("12_bytes", table_kind::compared_12, {shape::coordinates, 4, 3}),
-                                  compared("48_bytes", table_kind::compared_48, {shape::ids, 4, 12}),
-                                  compared("few_distinct", table_kind::compared_4, {shape::few_ids}),
-                                  compared("sorted", table_kind::compared_4, values),
-                                  compared("reversed", table_kind::compared_4, {shape::reversed_positions}),
-                                  table_case{"comparator/row_numbers",
-                                             table_kind::compared_rows,
-                                             {ids, ids, values},
-                                             difficulty::comparator_reads_arrays}}) {
+  for (const table_case& table :
+       {compared("4_bytes", table_kind::compared_4, {shape::random_bits}),
+        compared("4_bytes_alone", table_kind::compared_4_alone, {shape::random_bits}),
+        compared("12_bytes", table_kind::compared_12, {shape::coordinates, 4, 3}),
+        compared("48_bytes", table_kind::compared_48, {shape::ids, 4, 12}),
+        compared("few_distinct", table_kind::compared_4, {shape::few_ids}),
+        compared("sorted", table_kind::compared_4, values),
+        compared("reversed", table_kind::compared_4, {shape::reversed_positions}),
+        table_case{"comparator/row_numbers",
+                   table_kind::compared_rows,
+                   {ids, ids, values},
+                   difficulty::comparator_reads_arrays}}) {
     add(table, some);
   }
 

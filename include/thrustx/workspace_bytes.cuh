@@ -43,8 +43,7 @@ std::size_t select_workspace_bytes(std::size_t max_items) {
 }
 
 /// For every sort of `Key`s with `Value`s, or alone for `void`, and for every argsort of them. `Order`
-/// is the type of the comparator. Unless `is_radix_sortable_v<Key, Order>` holds, Thrust's own sorts are
-/// not covered, as they run Thrust's kernels.
+/// is the type of the comparator.
 template <class Key, class Value = void, class Order = ::cuda::std::less<>>
 std::size_t sort_workspace_bytes(std::size_t max_items, std::size_t max_segments = 1) {
   detail::layout::checked_size(max_items, "max_items");

@@ -1,6 +1,7 @@
 // What a profiler sees of each call. This test is the NVTX tool, so it leaves a real card to real tools.
 #ifdef PPRIM_SIMULATOR
 
+#include "items.hpp"
 #include "sort_instances.hpp"
 
 #include <support/device_array.hpp>
@@ -111,8 +112,9 @@ TEST_F(nvtx, names_the_segmented_calls) {
 }
 
 TEST_F(nvtx, shows_no_range_for_a_call_that_thrust_serves) {
-  const auto by_last_digit = [](u32 a, u32 b) { return a % 10 < b % 10; };
-  EXPECT_EQ(ranges_of([&] { thrust::sort(pprim::par, keys, keys + n, by_last_digit); }), "");
+  const device_array<record<u64, 113>> large(3);
+  const auto all = [](const record<u64, 113>& /*item*/) { return true; };
+  EXPECT_EQ(ranges_of([&] { thrust::remove_if(pprim::par, large.begin(), large.end(), all); }), "");
 }
 
 TEST_F(nvtx, ends_the_range_of_a_call_that_throws) {

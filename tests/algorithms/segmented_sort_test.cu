@@ -87,7 +87,7 @@ TEST_P(segmented_sort, packs_segments_from_far_apart_among_empty_ones) {
     const segmentation cut = lay_out("one in " + std::to_string(one_in), lengths, gaps::none);
     check_offsets(cut, keys_with_ties(cut.array_size), one_in % 2 == 1);
   }
-  expect_ran<sort_branch::sparse_segments, sort_branch::block_passes>();
+  expect_ran<sort_branch::sparse_segments>();
 }
 
 TEST_P(segmented_sort, takes_offsets_that_are_padded_with_empty_segments) {
@@ -102,12 +102,31 @@ TEST_P(segmented_sort, takes_offsets_that_are_padded_with_empty_segments) {
   }
 }
 
-TEST_P(segmented_sort, ranks_only_the_shortest_segments_by_comparing) {
-  for (const std::size_t length : {2, 8, 9}) {
+TEST_P(segmented_sort, ranks_only_short_segments_by_comparing) {
+  for (const std::size_t length : {3, 8, 400}) {
     forget_what_ran();
-    const segmentation cut = in_rows(1500, length, length);
+    const segmentation cut = in_rows(12'000 / length, length, length);
     check_offsets(cut, random_below<u32>(cut.array_size, 5, length), descending);
-    expect_ran<sort_branch::rank_by_comparing>(length < 9);
+    expect_ran<sort_branch::rank_by_comparing>(length < 400);
+  }
+}
+
+TEST_P(segmented_sort, takes_keys_that_crowd_in_each_segment) {
+  for (const std::size_t length : {30, 90, 700}) {
+    const segmentation cut = in_rows(600, length, length);
+    std::vector<u32> keys = random_below<u32>(cut.array_size, 3, length);
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      keys[i] = (keys[i] << 28U) | (i % 997 == 0 ? i % 0xffffff : 0);
+    }
+    check_offsets(cut, keys, ascending);
+  }
+  expect_ran<sort_branch::rank_by_comparing, sort_branch::rank_by_digits>();
+}
+
+TEST_P(segmented_sort, is_right_around_each_number_of_segments_that_changes_the_launch) {
+  for (const std::size_t segments : segment_count_edges()) {
+    const segmentation cut = lay_out("short", random_below<std::size_t>(segments, 9, 1), gaps::none);
+    check_offsets(cut, keys_with_ties(cut.array_size), ascending);
   }
 }
 
@@ -153,17 +172,21 @@ TEST_P(segmented_sort, takes_a_count_on_the_device) {
 }
 
 TEST_P(segmented_sort, is_right_around_every_edge) {
-  const segmentation cut = lay_out("every edge", segment_edges(), gaps::none);
+  segmentation cut = lay_out("every edge", segment_edges(), gaps::none);
   check_offsets(cut, keys_with_ties(cut.array_size), ascending);
+  cut.array_size += gap_for_radix_sort();
+  check_offsets(cut, keys_with_ties(cut.array_size), descending);
 }
 
-TEST_P(segmented_sort, takes_the_sample_sort_for_the_long_segments_of_a_small_array) {
-  std::vector<std::size_t> lengths = segment_sizes();
-  if (3 * lengths.back() <= most_sampled_items()) lengths.push_back(lengths.back() + 1);
-  const segmentation cut = lay_out("every method", lengths, gaps::none);
-  check_offsets(cut, keys_with_ties(cut.array_size), ascending);
-  expect_ran<sort_branch::sample_sort>(cut.array_size <= most_sampled_items());
-  expect_ran<sort_branch::hybrid_radix_sort>(cut.array_size > most_sampled_items());
+TEST_P(segmented_sort, merges_the_long_segments_of_a_small_array) {
+  segmentation cut = lay_out("every method", segment_sizes(), gaps::none);
+  for (const std::size_t excess : {0, 1}) {
+    forget_what_ran();
+    cut.array_size = gap_for_radix_sort() + excess;
+    check_offsets(cut, keys_with_ties(cut.array_size), ascending);
+    expect_ran<sort_branch::multiway_merge>(excess == 0);
+    expect_ran<sort_branch::hybrid_radix_sort>(excess > 0);
+  }
 }
 
 TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
@@ -188,7 +211,8 @@ TEST_P(segmented_sort, takes_every_shape_in_segments_of_every_method) {
 TEST_P(segmented_sort, splits_a_long_segment_once_and_sorts_its_buckets) {
   std::vector<std::size_t> lengths = segment_sizes();
   lengths.pop_back();  // the one for the whole grid
-  const segmentation cut = lay_out("no big segment", lengths, gaps::none);
+  segmentation cut = lay_out("no big segment", lengths, gaps::none);
+  cut.array_size += gap_for_radix_sort();
   std::vector<u32> keys = random_bits<u32>(cut.array_size, 8);
   for (std::size_t i = 0; i + 9 < keys.size(); i += 5) keys[i] = keys[i + 9];
   for (const bool is_descending : {ascending, descending}) check_offsets(cut, keys, is_descending);

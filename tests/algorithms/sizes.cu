@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 namespace {
 
@@ -59,6 +60,8 @@ sort::partition_limits limits_for(std::size_t key_bytes, std::size_t value_bytes
   if (key_bytes == 8) return limits_for_keys<std::uint64_t>(value_bytes, length);
   return limits_for_keys<sort::u128>(value_bytes, length);
 }
+
+using compared_pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
 
 /// The longest segment that is sorted in shared memory.
 std::size_t short_segment_capacity() {
@@ -180,14 +183,43 @@ std::size_t most_ranked_rows(std::size_t key_bytes) {
          sort::tuning::most_ranked_rows_per_multiprocessor(static_cast<int>(key_bytes));
 }
 
-std::vector<std::size_t> merged_segment_edges() {
-  using pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
-  const std::size_t tile = sort::merge_passes<pairs>::tile_items;
-  std::vector<std::size_t> lengths = {2, 3, 4, 6, 7};
-  for (const std::size_t last :
-       {sort::short_segments_sort<pairs>(current_device(), {}).longest_in_place(), 2 * tile, 4 * tile})
-    lengths.insert(lengths.end(), {last, last + 1});
+namespace {
+
+sort::merge_limits merge_limits() { return sort::merge_sort<compared_pairs>::limits_on(current_device()); }
+
+sort::merge_shape shape_of(const sort::merge_limits& limits, std::size_t n) {
+  return limits.is_short(n) ? limits.short_shape_of(static_cast<int>(n)) : limits.long_shape_of(n);
+}
+
+}  // namespace
+
+std::vector<std::size_t> merge_sort_edges() {
+  const sort::merge_limits limits = merge_limits();
+  const auto method_of = [&](std::size_t n) {
+    const sort::merge_shape shape = shape_of(limits, n);
+    const int levels = pprim::detail::bit_length((n - 1) / shape.tile_items);
+    return limits.is_lone(n) ? std::tuple(true, 0, 0)
+                             : std::tuple(limits.is_short(n), shape.way_bits, levels);
+  };
+  std::vector<std::size_t> lengths = {0, 1, 2, 3};
+  for (std::size_t n = lengths.back(); n < sized(70'000, 4'000'000); ++n) {
+    if (method_of(n) != method_of(n + 1)) lengths.insert(lengths.end(), {n, n + 1});
+  }
   return lengths;
+}
+
+bool cuts_fit_their_table(std::size_t n) {
+  const sort::merge_limits limits = merge_limits();
+  const auto fits = [&](const sort::merge_shape& shape) {
+    return pprim::detail::divide_up(n, shape.tile_items) << shape.way_bits <= limits.most_cuts(n, 0);
+  };
+  return fits(shape_of(limits, n)) &&
+         (n > gap_for_radix_sort() || fits(limits.short_shape_of(static_cast<int>(n))));
+}
+
+std::vector<std::size_t> merged_segment_edges() {
+  const std::size_t last = sort::short_segments_sort<compared_pairs>(current_device(), {}).longest_in_place();
+  return {2, 3, 4, 6, 7, last, last + 1, 8192, 8193, 32'768, 32'769};
 }
 
 std::vector<std::size_t> segment_sizes() {
@@ -200,13 +232,23 @@ std::vector<std::size_t> segment_edges() {
   for (std::size_t length = 1; length < short_segment_capacity(); length *= 2) add_edge(length);
   add_edge(short_segment_capacity());
   add_edge(sort::tuning::fewest_items_of_big_segment);
-  // More segments than a block has threads, and segments that fill a block exactly.
-  lengths.insert(lengths.end(), sort::tuning::bucket_sort_threads + 1, 2);
+  // More segments than a block packs, and segments that fill a block exactly.
+  lengths.insert(lengths.end(),
+                 sort::tuning::packed_segments_per_thread * sort::tuning::bucket_sort_threads + 1, 3);
   lengths.insert(lengths.end(), 5, short_segment_capacity() / 4);
   return lengths;
 }
 
-std::size_t gap_for_radix_sort() { return pprim::detail::small_call_items; }
+std::vector<std::size_t> segment_count_edges() {
+  constexpr std::size_t threads = sort::tuning::bucket_sort_threads;
+  std::vector<std::size_t> counts;
+  for (const std::size_t last : {multiprocessors() * sort::tuning::bucket_sort_blocks,
+                                 threads * sort::tuning::overlaps_checked_per_thread})
+    counts.insert(counts.end(), {last, last + 1});
+  return counts;
+}
+
+std::size_t gap_for_radix_sort() { return sort::tuning::most_items_with_merged_segments(current_device()); }
 
 #ifdef PPRIM_SIMULATOR
 lowered_huge_count::lowered_huge_count(std::size_t largest_narrow) {

@@ -46,11 +46,16 @@ std::vector<std::size_t> next_sample(std::size_t size);
 /// Up to here, a sort by several fields ranks them, and does not pack them.
 std::size_t most_ranked_rows(std::size_t key_bytes);
 
+/// For 32-bit pairs and a comparator: both sides of the sizes at which the passes change.
+std::vector<std::size_t> merge_sort_edges();
+bool cuts_fit_their_table(std::size_t n);
+
 // Segments of 32-bit keys and values.
 
 /// Lengths of which each takes another method, when they are the segments of one array.
 std::vector<std::size_t> segment_sizes();
 std::vector<std::size_t> segment_edges();
+std::vector<std::size_t> segment_count_edges();
 std::vector<std::size_t> merged_segment_edges();  // for a comparator
 /// A gap after the segments that makes their array large enough for the radix sort.
 std::size_t gap_for_radix_sort();

@@ -1,5 +1,6 @@
-// Segmented sorts and argsorts by comparators, right and broken.
+// Sorts by comparators, right and broken.
 #include "items.hpp"
+#include "limited_allocator.hpp"
 #include "segmentations.hpp"
 #include "sizes.hpp"
 
@@ -7,6 +8,8 @@
 #include <support/key_shapes.hpp>
 
 #include <thrustx/pprim.cuh>
+
+#include <thrust/iterator/reverse_iterator.h>
 
 namespace support {
 namespace {
@@ -85,15 +88,107 @@ TEST_P(sort_comparators, takes_segments) {
   check_segments(lay_out("every edge", merged_segment_edges(), gaps::none), key_shape::uniform, rule::less);
   for (const key_shape shape : {key_shape::sorted, key_shape::reversed, key_shape::sixteen_distinct})
     check_segments(short_and_long(), shape, rule::less);
-  expect_ran<sort_branch::packed_segments, sort_branch::merge_pass>();
+  expect_ran<sort_branch::packed_segments, sort_branch::multiway_merge>();
   expect_not_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
 }
 
 TEST_P(sort_comparators, keeps_every_pair_whatever_the_comparator_says) {
-  tolerate_races();  // two ranks with the same item write one word, and either may win
+  tolerate_races();  // tiles that do not fit together write the same places
   for (const rule kind : {rule::less_or_equal, rule::with_nans, rule::at_random, rule::always})
     check_segments(short_and_long(), key_shape::cell_numbers, kind);
   expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
+}
+
+template <class Policy>
+void check_array(const Policy& policy, std::size_t n, key_shape shape, rule kind) {
+  check_sort(whole(n), sealed_keys(shape, n), kind, [&](u32* keys, u32* values, watchful_order order) {
+    thrust::sort_by_key(policy, keys, keys + n, values, order);
+  });
+}
+
+TEST_P(sort_comparators, takes_one_array_of_any_length) {
+  random_words random(1);
+  std::vector<std::size_t> sizes = merge_sort_edges();
+  for (int i = 0; i < 4; ++i) sizes.push_back(random.below(sizes.back()));
+  for (const std::size_t n : sizes) check_array(pprim::par, n, key_shape::cell_numbers, rule::less);
+  expect_ran<sort_branch::multiway_merge>();
+  expect_not_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
+  expect_no_fallback();
+}
+
+TEST_P(sort_comparators, has_room_for_the_cuts_of_any_length) {
+  for (std::size_t n = 1; n < std::size_t{1} << 36U; n += 1 + (n / 300))
+    ASSERT_TRUE(cuts_fit_their_table(n)) << n;
+}
+
+TEST_P(sort_comparators, fits_its_tiles_whatever_the_keys) {
+  const std::size_t n = sized(40'000, 5'000'000);
+  const device_array<std::byte> memory(pprim::sort_workspace_bytes<u32, u32, watchful_order>(n));
+  const auto policy = pprim::par(pprim::workspace{memory.begin(), memory.size()});
+  for (const key_shape shape : {key_shape::sorted, key_shape::reversed, key_shape::sixteen_distinct,
+                                key_shape::zipf, key_shape::uniform})
+    check_array(policy, n, shape, rule::less);
+  expect_not_ran<sort_branch::broken_merge_pass, sort_branch::merge_pass>();
+}
+
+TEST_P(sort_comparators, keeps_every_pair_of_one_array_and_leaves_the_next_call_right) {
+  tolerate_races();
+  for (const std::size_t n :
+       {std::size_t{300}, std::size_t{5000}, std::size_t{20'000}, std::size_t{70'000}}) {
+    for (const rule kind : {rule::less_or_equal, rule::with_nans, rule::at_random, rule::always, rule::less})
+      check_array(pprim::par, n, key_shape::cell_numbers, kind);
+  }
+  expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
+}
+
+TEST_P(sort_comparators, succeeds_within_the_scratch_of_thrusts_sort) {
+  tolerate_races();
+  const std::size_t n = sized(20'011, 300'000);
+  for (const rule kind : {rule::less, rule::at_random}) {
+    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32))};
+    check_array(pprim::par(memory), n, key_shape::cell_numbers, kind);
+  }
+  expect_ran<sort_branch::merge_pass>();
+}
+
+TEST_P(sort_comparators, is_captured_and_replays) {
+  const std::size_t n = 20'000;
+  check_sort(whole(n), sealed_keys(key_shape::zipf, n), rule::less,
+             [&](u32* keys, u32* values, watchful_order order) {
+               const graph captured(test_stream(), [&] {
+                 thrust::sort_by_key(pprim::par_nosync.on(test_stream().get()), keys, keys + n, values,
+                                     order);
+               });
+               for (int replay = 0; replay < 2; ++replay) captured.replay(test_stream());
+               test_stream().wait();
+             });
+}
+
+struct by_columns {
+  __host__ __device__ bool operator()(u32 a, u32 b) const {
+    return first[a] != first[b] ? first[a] < first[b] : second[a] > second[b];
+  }
+
+  const u32* first;
+  const u32* second;
+};
+
+TEST_P(sort_comparators, sorts_row_numbers_through_other_arrays_and_any_iterator) {
+  const std::size_t n = sized(9001, 700'000);
+  const std::vector<u32> first = random_below<u32>(n, 300, 1);
+  const std::vector<u32> second = random_below<u32>(n, 20, 2);
+  std::vector<u32> expected = positions<u32>(n);
+  std::stable_sort(expected.begin(), expected.end(), by_columns{first.data(), second.data()});
+  std::reverse(expected.begin(), expected.end());
+
+  const device_array<u32> device_first(first);
+  const device_array<u32> device_second(second);
+  const std::vector<u32> rows = positions<u32>(n);
+  const device_array<u32> backward(std::vector<u32>(rows.rbegin(), rows.rend()));
+  thrust::stable_sort(pprim::par, thrust::make_reverse_iterator(backward.end()),
+                      thrust::make_reverse_iterator(backward.begin()),
+                      by_columns{device_first.begin(), device_second.begin()});
+  EXPECT_TRUE(holds(backward, expected));
 }
 
 TEST_P(sort_comparators, takes_a_count_on_the_device_and_replays) {
@@ -113,20 +208,61 @@ TEST_P(sort_comparators, takes_a_count_on_the_device_and_replays) {
   }
 }
 
-TEST_P(sort_comparators, merges_runs_too_long_for_narrow_counts) {
-  const lowered_huge_count huge(1000);
-  check_segments(short_and_long(), key_shape::cell_numbers, rule::less);
-}
-
 // Other types.
 
 TEST_P(sort_comparators, assigns_only_to_keys_that_were_constructed) {
-  for (const std::size_t n : {std::size_t{1500}, std::size_t{9000}}) {
+  for (const std::size_t n : {std::size_t{300}, std::size_t{9000}}) {
     std::vector<u32> numbers = random_below<u32>(n, 5000, 1);
     const device_array<checked_number> keys(checked_numbers(numbers));
-    pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), keys.begin());
+    thrust::sort(pprim::par, keys.begin(), keys.end());
     std::sort(numbers.begin(), numbers.end());
     EXPECT_TRUE(holds(keys, checked_numbers(numbers))) << n;
+  }
+}
+
+struct by_first_word {
+  template <class Record>
+  __host__ __device__ bool operator()(const Record& a, const Record& b) const {
+    return a.words[0] % 1000 < b.words[0] % 1000;
+  }
+};
+
+template <class Key, class Value>
+void check_records(std::size_t n) {
+  const std::vector<Key> keys = random_bits<Key>(n, 4);
+  const std::vector<Value> values = random_bits<Value>(n, 5);
+  std::vector<std::size_t> order = positions<std::size_t>(n);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](std::size_t a, std::size_t b) { return by_first_word{}(keys[a], keys[b]); });
+  const device_array<Key> device_keys(keys);
+  const device_array<Value> device_values(values);
+  thrust::sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), device_values.begin(),
+                      by_first_word{});
+  EXPECT_TRUE(holds(device_keys, reference::gather(order, keys))) << n;
+  EXPECT_TRUE(holds(device_values, reference::gather(order, values))) << n;
+}
+
+/// The last request of a sort whose allocator refuses all.
+template <class Key>
+std::size_t least_request(std::size_t n) {
+  const device_array<Key> keys(1);
+  limited_allocator memory{0};
+  EXPECT_THROW(thrust::sort(pprim::par(memory), keys.begin(), keys.begin() + n, by_first_word{}),
+               std::bad_alloc);
+  return memory.refused;
+}
+
+TEST_P(sort_comparators, asks_for_no_more_than_thrust_at_any_size) {
+  for (std::size_t n = 5000; n < 4'000'000'000; n = (n * 5 / 3) + 1) {
+    EXPECT_LE((least_request<record<u32, 1>>(n)), thrust_scratch_bytes(n, 4, 0)) << n;
+    EXPECT_LE((least_request<record<u64, 8>>(n)), thrust_scratch_bytes(n, 64, 0)) << n;
+  }
+}
+
+TEST_P(sort_comparators, takes_the_widest_and_the_narrowest_rows_that_a_block_holds) {
+  for (const std::size_t n : {std::size_t{700}, sized(20'000, 3'000'000)}) {
+    check_records<record<u64, 8>, record<u64, 4>>(n);
+    check_records<record<u8, 1>, u16>(n);
   }
 }
 
@@ -148,11 +284,15 @@ TEST_P(sort_comparators, takes_large_keys_by_their_positions) {
   for (const u32 position : order)
     expected.insert(expected.end(), std::begin(keys[position].words), std::end(keys[position].words));
 
-  const device_array<u32> words(n * 25);
-  auto* const first = reinterpret_cast<large_key*>(words.begin());
-  check(cudaMemcpy(first, keys.data(), n * sizeof(large_key), cudaMemcpyHostToDevice));
-  pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), first);
-  EXPECT_TRUE(holds(words, expected));
+  for (const std::size_t limit : {SIZE_MAX, thrust_scratch_bytes(n, sizeof(large_key), 0)}) {
+    const device_array<u32> words(n * 25);
+    auto* const first = reinterpret_cast<large_key*>(words.begin());
+    check(cudaMemcpy(first, keys.data(), n * sizeof(large_key), cudaMemcpyHostToDevice));
+    limited_allocator memory{limit};
+    thrust::stable_sort(pprim::par(memory), first, first + n);
+    EXPECT_TRUE(holds(words, expected));
+    expect_ran<sort_branch::merge_pass>(limit != SIZE_MAX);
+  }
 }
 
 TEST_P(sort_comparators, takes_large_values_and_argsorts_by_their_positions) {
@@ -169,8 +309,7 @@ TEST_P(sort_comparators, takes_large_values_and_argsorts_by_their_positions) {
   pprim::argsort(pprim::par, device_keys.begin(), device_keys.end(), indices.begin(), less);
   EXPECT_TRUE(holds(indices, {order.begin(), order.end()}));
   const device_array<value> device_values(values);
-  pprim::segmented_sort_by_key(pprim::par, pprim::rows(1, n, n), device_keys.begin(), device_values.begin(),
-                               less);
+  thrust::stable_sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), device_values.begin(), less);
   EXPECT_TRUE(holds(device_keys, reference::gather(order, keys)));
   EXPECT_TRUE(holds(device_values, reference::gather(order, values)));
   expect_ran<sort_branch::rows_by_index>();

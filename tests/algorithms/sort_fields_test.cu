@@ -183,6 +183,15 @@ TEST_P(sort_fields, takes_a_second_round_only_for_bits_that_exceed_the_wide_word
   }
 }
 
+TEST_P(sort_fields, merges_a_medium_array_of_three_doubles) {
+  for (const std::size_t each : {300, 1000, 6000}) {
+    forget_what_ran();
+    check_zip(pprim::par, columns<double, double, double>::random(each * multiprocessors(), each),
+              each == 1000);
+    expect_ran<sort_branch::multiway_merge>(each == 1000);
+  }
+}
+
 TEST_P(sort_fields, fits_the_queried_workspace) {
   using key = thrust::tuple<u32, std::int64_t, float>;
   const std::vector<std::size_t> sizes = usual_sizes(false);
@@ -339,7 +348,7 @@ TEST_P(sort_fields, keeps_a_programs_own_order_of_an_enum) {
   const auto cards = thrust::make_zip_iterator(ranks.begin(), suits.begin());
   thrust::sort(pprim::par, cards, cards + 4);
   EXPECT_TRUE(holds(suits, {suit::spades, suit::hearts, suit::clubs, suit::clubs}));
-  expect_fallback();
+  expect_no_fallback();
 }
 
 }  // namespace

@@ -112,6 +112,31 @@ TEST_P(sort_limits, the_plan_takes_a_few_rare_keys_for_no_strays) {
   }
 }
 
+TEST_P(sort_limits, the_plan_takes_all_digits_of_text) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32));
+  const std::vector<u64> random = random_bits<u64>(n, 9);
+  const auto check_masked = [&](u64 mask, bool is_text) {
+    std::vector<u64> keys = random;
+    for (u64& key : keys) key = (key & mask) | ((key & mask) << 7U & 0x8080'8080'8080'8080);
+    forget_what_ran();
+    check_pairs(keys, ascending);
+    expect_ran<sort_branch::text_like_digits>(is_text);
+    expect_ran<sort_branch::local_sort>(!is_text);
+  };
+  // Each byte's highest bit repeats its lowest, so that the digits lie over the bytes.
+  check_masked(0x0101'010f'0f0f'0f0f, true);
+  check_masked(0x0101'017f'7f7f'7f7f, false);
+}
+
+TEST_P(sort_limits, a_lone_block_takes_periodic_keys) {
+  for (const std::size_t n : {1984, 2015}) {
+    std::vector<u32> keys = random_below<u32>(n, 200, n);
+    for (std::size_t i = 0; i < n; ++i) keys[i] = static_cast<u32>(i % 32) << 24U | (keys[i] == 0 ? i : 0);
+    check_pairs(keys, ascending);
+  }
+  expect_ran<sort_branch::rows_swizzled>();
+}
+
 void check_rows(std::vector<u32> keys, std::size_t length) {
   const std::size_t rows = keys.size() / length;
   const device_array<u32> data(keys);
@@ -137,9 +162,28 @@ TEST_P(sort_limits, a_block_of_the_radix_sort_takes_parts_of_several_segments) {
 
 TEST_P(sort_limits, a_block_brings_a_long_segment_home_after_any_number_of_passes) {
   const std::size_t length = segment_sizes().back() / 2;
+  const std::size_t rows = (gap_for_radix_sort() / length) + 1;
   for (const u64 bound : {1U << 8U, 1U << 16U, 1U << 24U})
-    check_rows(random_below<u32>(2 * length, bound, 6), length);
+    check_rows(random_below<u32>(rows * length, bound, 6), length);
   expect_ran<sort_branch::block_passes>();
+}
+
+TEST_P(sort_limits, an_overlap_in_a_long_list_is_forgotten_by_the_next_call) {
+  const std::size_t segments = segment_count_edges().back();
+  const std::vector<u32> keys = random_bits<u32>(2 * segments, 4);
+  std::vector<int> bounds(segments + 1);
+  for (std::size_t i = 0; i <= segments; ++i) bounds[i] = static_cast<int>(2 * i);
+  std::vector<u32> expected = keys;
+  for (const bool overlaps : {true, true, false}) {
+    bounds[segments - 1] = static_cast<int>(2 * segments) - (overlaps ? 5 : 2);
+    const device_array<int> offsets(bounds);
+    const device_array<u32> data(keys);
+    const device_array<u32> values(keys.size());
+    pprim::segmented_sort_by_key(pprim::par, pprim::offsets(offsets.begin(), segments, keys.size()),
+                                 data.begin(), values.begin());
+    for (std::size_t i = 0; !overlaps && i < keys.size(); i += 2) std::sort(&expected[i], &expected[i] + 2);
+    EXPECT_TRUE(holds(data, expected)) << overlaps;
+  }
 }
 
 TEST_P(sort_limits, any_two_ranges_that_share_one_item_leave_all_keys_as_they_are) {

@@ -75,8 +75,7 @@ TEST_P(sort_types, goes_in_parts_within_one_copy_of_the_pairs) {
     const std::vector<u32> keys = shaped_keys<u32>(key_shape::cell_numbers, n, 18);
     const device_array<u32> device_keys(keys);
     const device_array<u32> values(positions<u32>(n));
-    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32)) +
-                             1024};  // its radix sort takes more
+    limited_allocator memory{thrust_scratch_bytes(n, sizeof(u32), sizeof(u32))};
     forget_what_ran();
     sort_pairs(pprim::par(memory), device_keys.begin(), device_keys.end(), values.begin(), descending);
     EXPECT_TRUE(reference::is_sorted_order(whole(n), keys, values.read(), descending));
@@ -184,7 +183,7 @@ static_assert(!pprim::is_radix_sortable_v<u32, by_last_digit>);
 static_assert(!pprim::is_radix_sortable_v<affine, thrust::less<>>);
 static_assert(!pprim::is_radix_sortable_v<float, thrust::less<int>>, "it compares truncated keys");
 
-TEST_P(sort_types, leaves_other_comparators_to_thrust) {
+TEST_P(sort_types, merges_by_other_comparators) {
   const std::vector<u32> keys = random_bits<u32>(10'000, 15);
   std::vector<u32> digits = keys;
   for (u32& digit : digits) digit %= 10;
@@ -196,7 +195,7 @@ TEST_P(sort_types, leaves_other_comparators_to_thrust) {
   const std::vector<u32> order = values.read();
   ASSERT_TRUE(reference::is_sorted_order(whole(keys.size()), digits, order, ascending));
   EXPECT_TRUE(holds(data, reference::gather(order, keys)));
-  expect_fallback();
+  expect_no_fallback();
 }
 
 }  // namespace

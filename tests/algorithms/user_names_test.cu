@@ -27,6 +27,7 @@ struct amount {
     return {{parts[0] + other.parts[0], parts[1] + other.parts[1], parts[2] + other.parts[2]}};
   }
   __host__ __device__ bool operator==(const amount& other) const { return parts[0] == other.parts[0]; }
+  __host__ __device__ bool operator<(const amount& other) const { return parts[0] < other.parts[0]; }
 };
 
 // Each matches any call at least as well as a template of ours.
@@ -36,8 +37,13 @@ struct amount {
 
 TAKES_ANYTHING(add);
 TAKES_ANYTHING(address_of);
+TAKES_ANYTHING(construct);
+TAKES_ANYTHING(find_cuts);
+TAKES_ANYTHING(for_each_fetched);
 TAKES_ANYTHING(join);
 TAKES_ANYTHING(lay_out);
+TAKES_ANYTHING(merge_path);
+TAKES_ANYTHING(merge_share);
 TAKES_ANYTHING(prefetch);
 TAKES_ANYTHING(read);
 TAKES_ANYTHING(run);
@@ -45,6 +51,7 @@ TAKES_ANYTHING(shuffle);
 TAKES_ANYTHING(shuffle_up);
 TAKES_ANYTHING(unwrap);
 TAKES_ANYTHING(within);
+TAKES_ANYTHING(writer);
 
 }  // namespace user
 
@@ -72,6 +79,14 @@ TEST_P(user_names, do_not_reach_a_sort) {
   thrust::sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), device_values.begin());
   EXPECT_TRUE(holds(device_values,
                     reference::gather(reference::sorted_order(whole(keys.size()), keys, false), values)));
+}
+
+TEST_P(user_names, do_not_reach_a_sort_by_their_own_order) {
+  std::vector<amount> keys = random_bits<amount>(5000, 4);
+  const device_array<amount> data(keys);
+  thrust::sort(pprim::par, data.begin(), data.end());
+  std::sort(keys.begin(), keys.end());
+  EXPECT_TRUE(holds(data, keys));
 }
 
 }  // namespace

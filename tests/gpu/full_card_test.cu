@@ -100,6 +100,10 @@ TEST_P(huge, scan) {
   EXPECT_EQ(wrong_sums(data, huge_row_length), 0U) << "in rows";
 }
 
+struct own_less {
+  __device__ bool operator()(u8 a, u8 b) const { return a < b; }
+};
+
 TEST_P(huge, sort) {
   if (!has_room_for(huge_size + pprim::sort_workspace_bytes<u8>(huge_size))) {
     GTEST_SKIP() << "the card has too little free memory";
@@ -112,6 +116,10 @@ TEST_P(huge, sort) {
 
   thrust::sort(pprim::par, keys.begin(), keys.end());
   EXPECT_EQ(census_of(keys), expected);
+
+  fill<<<sweep_blocks, sweep_threads>>>(keys.begin());
+  thrust::sort(pprim::par, keys.begin(), keys.end(), own_less{});
+  EXPECT_EQ(census_of(keys), expected) << "by a comparator";
   pprim::default_pool().trim();
 }
 

@@ -75,6 +75,10 @@ TEST_P(neighbour, lets_scans_reductions_and_searches_start) {
   }));
 }
 
+struct by_low_byte {
+  __device__ bool operator()(u32 a, u32 b) const { return a % 256 < b % 256; }
+};
+
 TEST_P(neighbour, lets_sorts_start) {
   if (is_small_card()) GTEST_SKIP() << "a tool may run kernels one at a time";
   const auto policy = pprim::par.on(test_stream().get());
@@ -87,6 +91,9 @@ TEST_P(neighbour, lets_sorts_start) {
     })) << n;
     EXPECT_TRUE(end_beside_a_consumer([&] {
       thrust::sort(policy, fields, fields + static_cast<std::ptrdiff_t>(n));
+    })) << n;
+    EXPECT_TRUE(end_beside_a_consumer([&] {
+      thrust::sort_by_key(policy, keys.begin(), keys.end(), values.begin(), by_low_byte{});
     })) << n;
     EXPECT_TRUE(end_beside_a_consumer([&] {
       pprim::segmented_sort_by_key(policy, pprim::rows(2, n / 2, n / 2), keys.begin(), values.begin());

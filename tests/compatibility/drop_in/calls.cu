@@ -38,6 +38,7 @@ void call_everything(pprim::policy policy, const solver& data) {
 
   thrust::sort_by_key(policy, numbers, numbers + data.size, numbers);
   thrust::sort(thrust::device, numbers, numbers + data.size, pprim::by(fields{}));
+  thrust::sort(policy, items, end, precedes{});
   pprim::segmented_sort(policy, segments, items, precedes{});
   pprim::segmented_argsort(policy, segments, numbers, numbers);
 }

@@ -1,4 +1,4 @@
-// Four calls that run Thrust's kernels, and some with unusual types that build and do not.
+// Three calls that run Thrust's kernels, and some with unusual types that build and do not.
 #include <thrustx/policy.cuh>
 
 #include <thrust/iterator/zip_iterator.h>

@@ -29,8 +29,15 @@ class scratch_plan {
 
   /// Zero. Each kernel leaves them so, which lets all kernels of a call share the same ones.
   u32* take_counters(std::size_t count) {
-    used_.counters = std::max(used_.counters, count);
+    used_.counters = std::max(used_.counters, count - std::min(count, dirty_counters_));
     return counters_;
+  }
+
+  /// For a call that is short of memory: from now on, up to so many counters lie among the dirty bytes, where
+  /// a later step can use their room. The caller clears them.
+  u32* take_dirty_counters(std::size_t count) {
+    dirty_counters_ = count;
+    return counters_ = take<u32>(count);
   }
 
   /// The top 30 bits of each hold another epoch than `epoch()`.
@@ -57,6 +64,7 @@ class scratch_plan {
   std::uintptr_t tagged_words_ = 0;
   std::uintptr_t bytes_ = 0;
   u32 epoch_ = 0;
+  std::size_t dirty_counters_ = 0;
   scratch_need used_{};
 };
 

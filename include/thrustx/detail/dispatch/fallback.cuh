@@ -14,12 +14,6 @@ struct large_items {
   static void warn() {}
 };
 
-struct opaque_order {
-  [[deprecated("pprim: Thrust's merge sort runs here, since the order is not less or greater on numbers or tuples "
-               "of them; pprim::by(projection) makes it a radix sort")]]
-  static void warn() {}
-};
-
 struct uncopyable_needles {
   [[deprecated("pprim: Thrust's search runs here, since the needles cannot be copied")]]
   static void warn() {}

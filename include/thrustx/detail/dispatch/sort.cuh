@@ -1,8 +1,7 @@
-// Every overload of Thrust's sorts. What is no radix sort runs Thrust's kernels, which are stable too.
+// Every overload of Thrust's sorts. All are stable.
 #pragma once
 
 #include <thrustx/detail/dispatch/context.cuh>
-#include <thrustx/detail/dispatch/fallback.cuh>
 #include <thrustx/detail/dispatch/nvtx_range.hpp>
 #include <thrustx/detail/dispatch/range.cuh>
 #include <thrustx/detail/sort/sort.cuh>
@@ -17,17 +16,10 @@ namespace dispatch {
 
 /// `values` may be `no_values`. The default is Thrust's own, which a user may have specialized.
 template <class Derived, class Keys, class Values, class Order = functors::less<value_of<Keys>>>
-void sort_on_host([[maybe_unused]] const char* name, policy_base<Derived>& policy, Keys first, Keys last,
-                  [[maybe_unused]] Values values, Order order = {}) {
-  if constexpr (is_radix_sortable_v<value_of<Keys>, Order>) {
-    const nvtx_range range(name);
-    sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values, order);
-  } else if constexpr (std::is_same_v<Values, sort::no_values>) {
-    dispatch::fall_back<opaque_order>([&] { return th::cuda_cub::stable_sort(policy, first, last, order); });
-  } else {
-    dispatch::fall_back<opaque_order>(
-        [&] { return th::cuda_cub::stable_sort_by_key(policy, first, last, values, order); });
-  }
+void sort_on_host(const char* name, policy_base<Derived>& policy, Keys first, Keys last, Values values,
+                  Order order = {}) {
+  const nvtx_range range(name);
+  sort::within(context_of(policy), layout::whole{dispatch::length(first, last)}, first, values, order);
 }
 
 PPRIM_CALLS_HOST_CODE

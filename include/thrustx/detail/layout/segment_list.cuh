@@ -1,6 +1,7 @@
 // The segments of a sort, with the layout's type erased: its kernels are too large to compile for each.
 #pragma once
 
+#include <thrustx/detail/gpu/bulk.cuh>
 #include <thrustx/detail/layout/layouts.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -26,6 +27,11 @@ struct integer_array {
     const u64 bits = is_wide ? static_cast<const u64*>(data)[index] : static_cast<const u32*>(data)[index];
     const bool is_negative = is_signed && bits >> (is_wide ? 63 : 31) != 0;
     return is_negative ? 0 : min<std::size_t>(bits, array_size);
+  }
+
+  PPRIM_DEVICE void prefetch(std::size_t first, int count) const {
+    const int words = is_wide ? 2 : 1;
+    if (data != nullptr) detail::prefetch(static_cast<const u32*>(data) + first * words, count * words);
   }
 };
 
@@ -56,6 +62,13 @@ struct segment_list {
     if (!is_on_device()) return {segment * pitch, segment * pitch + longest};
     const std::size_t begin = begins.clamped_at(segment, array_size);
     return {begin, max(begin, ends.clamped_at(segment, array_size))};
+  }
+
+  /// For one thread.
+  PPRIM_DEVICE void prefetch_bounds(std::size_t first, int count) const {
+    if (!is_on_device()) return;
+    begins.prefetch(first, count_from(first, segments, count));
+    if (has_gaps) ends.prefetch(first, count_from(first, segments, count));
   }
 
   [[nodiscard]] PPRIM_DEVICE bool covers(std::size_t position) const {

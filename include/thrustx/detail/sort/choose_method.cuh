@@ -4,11 +4,12 @@
 //                          to 8,192                                            one block
 //                          to 2.6 million                                      sample sort
 //                          more                                                hybrid radix sort
-//   Words, segments        to 7,500                                            a block sorts many at once
+//   Words, segments        to 7,300                                            a block sorts many at once
+//                          more, in an array of up to a million                merge sort
 //                          to 24,576, or to 1/1,024 of the array               a block sorts one
-//                          more, in an array of up to 100,000                  sample sort
 //                          more                                                hybrid radix sort
-//   Comparator, segments   to 8,192                                            a block sorts many at once
+//   Comparator, one array                                                      merge sort
+//   Comparator, segments   to 6,300                                            a block sorts many at once
 //                          more                                                merge sort
 //
 // Where a length is known only on the device, all methods that it may need are launched, and the kernels
@@ -70,70 +71,6 @@ class array_sort {
 };
 
 template <class Types>
-class segments_sort {
- public:
-  segments_sort(const device_info& device, const segment_list& list)
-      : short_(device, list), spare_size_(list.longest > short_.longest_in_place() ? list.array_size : 0) {
-    const std::size_t longest_alone = longest_for_one_block(list.array_size);
-    if (list.longest <= longest_alone) return;
-    // The radix sort's blocks take whole multiprocessors, which a small call must not ask for.
-    const std::size_t most_sampled = min(small_call_items, sample_sort<Types>::longest_on(device));
-    sample_ = {device, min(list.longest, most_sampled)};
-    if (list.array_size <= most_sampled) {
-      big_.capacity = static_cast<u32>(min(list.array_size / longest_alone, list.segments));
-      big_.tile_items = static_cast<int>(list.array_size);
-    } else {
-      radix_ = {device, list};
-    }
-  }
-
-  void load(const device_info& device) {
-    short_.load(device);
-    radix_ ? radix_.load(device) : sample_.load(device);
-  }
-
-  void lay_out(scratch_plan& scratch) {
-    short_.lay_out(scratch);
-    scratch_plan sampled = scratch;
-    big_.head = sampled.take<list_head>(1);
-    big_.entries = sampled.take<big_segment>(small_call_items / tuning::fewest_items_of_big_segment);
-    if (radix_) {
-      radix_.lay_out(scratch);
-      big_ = radix_.list();
-      spare_ = radix_.spare();
-    } else {
-      scratch = sampled;
-      spare_ = take_pairs<Types>(scratch, spare_size_);
-    }
-    // Also beside the radix sort, so that a longer array never needs less.
-    sample_.lay_out(sampled);
-    scratch.cover(sampled);
-  }
-
-  void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
-    const u32 sampled = radix_ ? 0 : big_.capacity;
-    short_.enqueue(call, input, spare_, big_, sampled);
-    for (u32 entry = 0; entry < sampled; ++entry) {
-      const layout::range* const range = &big_.entries[entry].range;
-      const segment_list one =
-          segment_list::of(1, input.list.array_size, layout::integer_array::of(&range->begin),
-                           layout::integer_array::of(&range->end), true);
-      sample_.enqueue(call, {one, input.codec, input.home}, true);
-    }
-    radix_.enqueue_listed(call, input);
-  }
-
- private:
-  short_segments_sort<Types> short_;
-  std::size_t spare_size_;
-  pairs<Types> spare_{};
-  big_segments big_{};
-  sample_sort<Types> sample_;
-  hybrid_radix_sort<Types> radix_;
-};
-
-/// One array is a list of one segment.
-template <class Types>
 class compared_segments_sort {
  public:
   compared_segments_sort(const device_info& device, const segment_list& list) : short_(device, list) {
@@ -151,13 +88,55 @@ class compared_segments_sort {
   }
 
   void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
-    short_.enqueue(call, input, {}, merge_.list(), 0);
-    merge_.enqueue(call, input);
+    short_.enqueue(call, input, {}, merge_.list());
+    merge_.enqueue(call, input, true);
   }
 
  private:
   short_segments_sort<Types> short_;
   merge_sort<Types> merge_;
+};
+
+template <class Types>
+class segments_sort {
+ public:
+  segments_sort(const device_info& device, const segment_list& list) : short_(device, list) {
+    if (list.longest <= short_.longest_in_place()) return;
+    if (list.array_size <= tuning::most_items_with_merged_segments(device)) {
+      merge_ = {device, list, short_.longest_in_place()};
+    } else if (list.longest > longest_for_one_block(list.array_size)) {
+      radix_ = {device, list};
+    } else {
+      spare_size_ = list.array_size;
+    }
+  }
+
+  void load(const device_info& device) {
+    short_.load(device);
+    merge_.load(device);
+    radix_.load(device);
+  }
+
+  void lay_out(scratch_plan& scratch) {
+    short_.lay_out(scratch);
+    merge_.lay_out(scratch);
+    radix_.lay_out(scratch);
+    spare_ = spare_size_ > 0 ? take_pairs<Types>(scratch, spare_size_) : radix_.spare();
+  }
+
+  void enqueue(const call_context& call, const sort_input<Types>& input, bool /*is_early*/) {
+    radix_.clear_list(call);
+    short_.enqueue(call, input, spare_, radix_ ? radix_.list() : merge_.list());
+    merge_.enqueue(call, {input.list, {{input.codec}}, {{input.home.keys, input.home.values}}}, true);
+    radix_.enqueue_listed(call, input);
+  }
+
+ private:
+  short_segments_sort<Types> short_;
+  std::size_t spare_size_ = 0;
+  pairs<Types> spare_{};
+  merge_sort<compared_words<Types>, false> merge_;
+  hybrid_radix_sort<Types> radix_;
 };
 
 template <class Layout>
@@ -167,7 +146,9 @@ inline constexpr bool is_one_array_v<layout::counted<Count>> = true;
 
 template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>
 using method_for = std::conditional_t<
-    Types::is_compared, compared_segments_sort<Types>,
+    Types::is_compared,
+    std::conditional_t<std::is_same_v<Layout, layout::whole>, merge_sort<Types>,
+                       compared_segments_sort<Types>>,
     std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>>;
 
 }  // namespace sort

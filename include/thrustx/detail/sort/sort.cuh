@@ -5,7 +5,7 @@
 #include <thrustx/detail/sort/keys/indexed_rows.cuh>
 #include <thrustx/detail/sort/keys/radix_order.cuh>
 #include <thrustx/detail/sort/packed_sort.cuh>
-#include <thrustx/detail/sort/sort_in_parts.cuh>
+#include <thrustx/detail/sort/parts/sort_in_parts.cuh>
 #include <thrustx/detail/sort/staged_sort.cuh>
 
 #include <new>
@@ -14,7 +14,7 @@ PPRIM_BEGIN_DETAIL
 namespace sort {
 
 // Each of these three makes the algorithm for one kind of key: `make<Index>(device, layout, rows)`. Its
-// indices are `Index`es, if it `moves_indices`. `less()` is a radix order as a comparator.
+// indices are `Index`es, if it `moves_indices`. `less()` is its order as a comparator.
 
 template <class Table>
 struct by_number {
@@ -29,7 +29,7 @@ struct by_number {
     return staged_sort<Layout, decltype(columns)>(device, layout, columns,
                                                   make_codec<typename Table::item>(codec.descends));
   }
-  [[nodiscard]] auto less() const { return less_by_fields<decltype(codec)>{codec}; }
+  [[nodiscard]] auto less() const { return less_by_codec<decltype(codec)>{codec}; }
 };
 
 template <class Table, class Codec>
@@ -43,7 +43,7 @@ struct by_fields {
   auto make(const device_info& device, const Layout& layout, const Table& rows) const {
     return packed_sort<Layout, Table, Codec>(device, layout, rows, codec);
   }
-  [[nodiscard]] auto less() const { return less_by_fields<Codec>{codec}; }
+  [[nodiscard]] auto less() const { return less_by_codec<Codec>{codec}; }
 };
 
 template <class Table, class Less>
@@ -59,6 +59,7 @@ struct by_comparator {
     return staged_sort<Layout, compared_columns<Table, Less, Index>>(device, layout, columns,
                                                                      columns.codec_for(order));
   }
+  [[nodiscard]] Less less() const { return order; }
 };
 
 template <class Table, class Order>
@@ -72,6 +73,12 @@ auto sorter_for(const Order& order) {
     return by_fields<Table, decltype(radix::codec(order))>{radix::codec(order)};
   }
 }
+
+/// Floats use all their bits, so such a key takes several radix sorts, and a merge sort can be faster.
+template <class Sorter>
+inline constexpr bool has_long_floats_v = false;
+template <class Table, class Codec>
+inline constexpr bool has_long_floats_v<by_fields<Table, Codec>> = Codec::fields::float_bytes > sizeof(u128);
 
 /// Whether a position does not fit 32 bits.
 inline bool is_huge(std::size_t size) { return size > 0 && size - 1 > hw::largest_narrow_count(); }
@@ -111,12 +118,9 @@ void run_whole(const call_context& call, std::size_t length, const Table& rows, 
   const auto of_part = [&](const Table& part, std::size_t size) {
     return sorter.template make<u32>(call.device, layout::whole{size}, part);
   };
-  // Beyond what our merge takes, Thrust's radix sort has its histograms, and its merge sort a larger table of
-  // tiles.
   constexpr bool is_number = std::is_same_v<Sorter, by_number<Table>>;
-  const std::size_t slack = is_number ? 1024 : length / 16384 * sizeof(typename Table::item);
   const auto run_in_parts = [&] {
-    detail::run_call(call, sort_in_parts(rows, sorter.less(), length, slack, of_part));
+    detail::run_call(call, sort_in_parts(rows, sorter.less(), length, 0, of_part));
   };
   if (Sorter::moves_indices && is_huge(length)) return run_in_parts();
 
@@ -143,6 +147,10 @@ void run(const call_context& call, const Layout& layout, const table<Keys, Value
 
   if (layout.array_size() == 0) return detail::run_call(call, nothing_to_sort{});
   if constexpr (std::is_same_v<Layout, layout::whole> && !is_argsort_v<Values>) {
+    if constexpr (has_long_floats_v<sorter_type>) {
+      if (tuning::merges_long_floats(call.device, layout.length))
+        return sort::run(call, layout, rows, sorter.less());
+    }
     sort::run_whole(call, layout.length, rows, sorter);
   } else {
     if constexpr (sorter_type::moves_indices && takes_huge_v<Values>) {

@@ -39,12 +39,14 @@ std::size_t most_workspace_bytes_for(const device_info& device, std::size_t item
   };
   using bounds = any_iterator<u64>;
   // With its length on the device, one array takes the scratch of every method that a shorter one might use,
-  // but for the rank sort of rows.
+  // but for the rank sort of rows and the merge sort of a short array.
   const std::size_t most =
       max(bytes_for(layout::counted<bounds>{{}, items}),
           bytes_for(layout::ranges<bounds, bounds, true>{{}, {}, max<std::size_t>(segments, 1), items}));
   using radix = radix_order<typename Table::item, Order>;
-  if constexpr (radix::applies && !radix::is_number) {
+  if constexpr (!radix::applies) {
+    return max(most, bytes_for(layout::whole{items}));
+  } else if constexpr (!radix::is_number) {
     const std::size_t ranked = row_rank_sort<Table, decltype(sorter.codec)>::longest_on(device);
     return max(most, bytes_for(layout::whole{clamp<std::size_t>(ranked, 1, items)}));
   }
@@ -62,8 +64,9 @@ std::size_t most_workspace_bytes(const device_info& device, std::size_t items, s
                most_workspace_bytes_for<table<any_iterator<Key>, written_indices<any_iterator<u64>>>, order>(
                    device, count, segments));
   };
-  // A small call may have smaller blocks than a larger one, and so longer lists.
-  return max(bytes_for(items), bytes_for(min<std::size_t>(items, small_call_items)));
+  // A small call may have smaller blocks than a larger one, and so longer lists, and another method.
+  return std::max({bytes_for(items), bytes_for(min(items, small_call_items)),
+                   bytes_for(min(items, tuning::most_items_with_merged_segments(device)))});
 }
 
 }  // namespace sort

@@ -92,32 +92,23 @@ class block_sort {
     hw::sync_block();
   }
 
-  /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get nearby ranks.
+  /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get nearby ranks. A
+  /// block that `is_alone` in its call may leave `items()` in another order.
   template <class Groups, class Put>
-  PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
-    // A single digit is as fast, whatever the keys.
+  PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put, bool is_alone = false) const {
+    // A single digit is as fast as bins, whatever the keys.
     const bool has_one_digit = held.range < (Groups::is_one ? digit_values : 1);
-    if (has_one_digit || !sort_by_bins(held, groups, put))
-      drain(held.count, order_by_digits(held, groups), put);
-  }
-
-  /// The same for groups that are as short as bins: it ranks each item within its group by comparing.
-  template <class Groups, class Put>
-  PPRIM_DEVICE void sort_by_comparing(int count, const Groups& groups, Put put) const {
-    hw::mark<branch::rank_by_comparing>();
-    PPRIM_UNROLL(1)
-    for (u32 item = hw::thread_index(); item < static_cast<u32>(count); item += Threads) {
-      const group in = groups.group_of(item);
-      const auto own = items().get(item);
-      const ordered own_key = codec_(own.key);
-      u32 rank = in.start;
-      PPRIM_UNROLL(2)
-      for (u32 other = in.start; other < in.end; ++other) {
-        const ordered other_key = codec_(items().keys[other]);
-        rank += other_key < own_key || (other_key == own_key && other < item) ? 1 : 0;
-      }
-      put(rank, item, own);
+    if (!are_compared(held, groups, 1) && !has_one_digit && sort_by_bins(held, groups, put)) return;
+    if constexpr (!Groups::is_one) {
+      if (are_compared(held, groups, held.range > 0 ? digits_of(held) + 1 : 1))
+        return sort_by_comparing(held.count, groups, put);
     }
+    digit_order<Types, Threads> by_digits{
+        codec_,        items(), held.count,         half_words(0),
+        half_words(1), bins(),  head().warp_totals, {head().differing, head().least}};
+    by_digits.sort(held.least, held.least + held.range, groups, is_alone);
+    drain(held.count, by_digits.order,
+          [&](u32 rank, u32 place, const auto& own) { put(rank, by_digits.swizzle(place), own); });
   }
 
   /// Calls `put` for the items in the given order.
@@ -155,6 +146,46 @@ class block_sort {
     PPRIM_UNROLL(1)
     for (int quad = hw::thread_index(); quad < bin_quads(count); quad += Threads) quads()[quad] = {};
     if (hw::thread_index() == 0) head().before_bins[3] = 0;
+  }
+
+  // Equal keys keep their order.
+  PPRIM_DEVICE static bool is_before(ordered a, u32 a_item, ordered b, u32 b_item) {
+    if constexpr (sizeof(ordered) == sizeof(u32)) {
+      return (u64{a} << 32 | a_item) < (u64{b} << 32 | b_item);
+    } else {
+      return a < b || (a == b && a_item < b_item);
+    }
+  }
+
+  PPRIM_DEVICE static int digits_of(const contents& held) {
+    return min(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
+  }
+
+  // Whether comparing each item with all of its group costs less than so many digits would.
+  template <class Groups>
+  PPRIM_DEVICE static bool are_compared([[maybe_unused]] const contents& held,
+                                        [[maybe_unused]] const Groups& groups, [[maybe_unused]] int digits) {
+    if constexpr (Groups::is_one) {
+      return false;
+    } else {
+      return groups.comparisons() <=
+             digits * (held.count * tuning::comparisons_per_digit + tuning::comparisons_per_barriers);
+    }
+  }
+
+  template <class Groups, class Put>
+  PPRIM_DEVICE void sort_by_comparing(int count, const Groups& groups, Put& put) const {
+    hw::mark<branch::rank_by_comparing>();
+    PPRIM_UNROLL(1)
+    for (int item = hw::thread_index(); item < count; item += Threads) {
+      const group in = groups.group_of(item);
+      const auto own = items().get(item);
+      u32 rank = in.start;
+      PPRIM_UNROLL(4)
+      for (u32 other = in.start; other < in.end; ++other)
+        rank += is_before(codec_(items().keys[other]), other, codec_(own.key), item) ? 1 : 0;
+      put(rank, item, own);
+    }
   }
 
   template <class Groups, class Put>
@@ -260,10 +291,9 @@ class block_sort {
       head().comparisons[warp_index()] = comparisons;
     }
     hw::sync_block();
-    const int digits = min(divide_up(bit_length(held.range), digit_bits), tuning::usual_digits);
-    const u32 affordable = held.count * (is_exact ? digits * tuning::comparisons_per_digit
+    const u32 affordable = held.count * (is_exact ? digits_of(held) * tuning::comparisons_per_digit
                                                   : tuning::most_inexact_comparisons(Types::key_bytes));
-    if (sum_of_first(head().comparisons, warps) > max(affordable, tuning::always_affordable_comparisons))
+    if (sum_of_first(head().comparisons, warps) > max<u32>(affordable, tuning::always_affordable_comparisons))
       return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());
@@ -281,15 +311,6 @@ class block_sort {
     }
     hw::sync_block();
     return true;
-  }
-
-  // Returns the items in their sorted order.
-  template <class Groups>
-  PPRIM_DEVICE const u16* order_by_digits(const contents& held, const Groups& groups) const {
-    digit_order<typename Types::codec, Threads> by_digits{
-        codec_,        items().keys, held.count,         half_words(0),
-        half_words(1), bins(),       head().warp_totals, {head().differing, head().least}};
-    return by_digits(held.least, held.least + held.range, groups);
   }
 
   typename Types::codec codec_;

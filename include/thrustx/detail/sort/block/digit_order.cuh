@@ -2,43 +2,41 @@
 #pragma once
 
 #include <thrustx/detail/sort/block/digit_counts.cuh>
+#include <thrustx/detail/sort/block/row_swizzle.cuh>
 #include <thrustx/detail/sort/block/tuning.cuh>
-#include <thrustx/detail/sort/branch.cuh>
 #include <thrustx/detail/sort/keys/digits.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
 /// All pointers are to shared memory.
-template <class Codec, int Threads>
+template <class Types, int Threads>
 struct digit_order {
-  using ordered = typename Codec::ordered;
+  using ordered = typename Types::ordered;
   static constexpr int warps = Threads / warp_size;
 
-  Codec codec;
-  const typename Codec::word* keys;
+  typename Types::codec codec;
+  pairs<Types> items;
   int count;
-  u16* order;
+  u16* order;  // the result: where the items lie, in their sorted order
   u16* other_order;
   u32* counts;           // for `digit_counts`
   u32* warp_totals;      // a word for each warp
   ordered* per_warp[2];  // the same
+  row_swizzle swizzle{};
 
-  /// Returns the items in their sorted order. No ordered key lies below `least` or above `greatest`.
+  /// No ordered key lies below `least` or above `greatest`.
   template <class Groups>
-  PPRIM_DEVICE const u16* operator()(ordered least, ordered greatest, const Groups& groups) {
+  PPRIM_DEVICE void sort(ordered least, ordered greatest, const Groups& groups, bool is_alone) {
     ordered differing = 0;
     bool descends = false;
     PPRIM_UNROLL(2)
     for (int item = hw::thread_index(); item < count; item += Threads) {
-      differing |= key_of(item) ^ key_of(0);
-      descends |= key_of(item) < key_of(max(item - 1, 0));
+      differing |= key_in(item) ^ key_in(0);
+      descends |= key_in(item) < key_in(max(item - 1, 0));
       order[item] = static_cast<u16>(item);
     }
-    if (!hw::sync_block_any(descends)) {
-      hw::mark<branch::block_finds_sorted>();
-      return order;
-    }
+    if (!hw::sync_block_any(descends)) return hw::mark<branch::block_finds_sorted>();
     differing = block_union<Threads>(differing, per_warp[0]);
     hw::mark<branch::rank_by_digits>();
 
@@ -50,19 +48,29 @@ struct digit_order {
     const ordered base = subtracts ? least : 0;
     if (subtracts) differing = in_range;
 
-    // The leading digits alone often leave only a few neighbours to swap.
-    for (ordered bits = Groups::is_one ? leading_bits(differing, base) : differing;; bits = differing) {
+    // The leading digits alone often leave only a few neighbours to swap. Where they do not, the guess costs
+    // as much as all digits again, which no other block's work makes up for in a lone one.
+    const int fewest_to_guess = tuning::usual_digits + (is_alone ? 1 : 0);
+    const bool guesses = Groups::is_one && digits_in(differing) >= fewest_to_guess;
+    ordered bits = guesses ? leading_bits(differing, base) : differing;
+    bool restarts = Groups::is_one && is_alone && digits_in(differing) > 1;
+    if (restarts) swizzle = row_swizzle::apply<Threads>(items, count);
+    for (;; bits = differing, restarts = true) {
+      if (restarts) {
+        // Read in the order so far, periodic keys would put a warp's lanes in one bank.
+        PPRIM_UNROLL(1)
+        for (int item = hw::thread_index(); item < count; item += Threads)
+          order[item] = static_cast<u16>(swizzle(item));
+        hw::sync_block();
+      }
       pass_over(bits, base, groups);
-      if (bits == differing || transpose_neighbours()) return order;
-      // Start over. Read in the order so far, periodic keys would put a warp's lanes in one bank.
-      PPRIM_UNROLL(1)
-      for (int item = hw::thread_index(); item < count; item += Threads) order[item] = static_cast<u16>(item);
-      hw::sync_block();
+      if (bits == differing || transpose_neighbours()) return;
     }
   }
 
  private:
-  [[nodiscard]] PPRIM_DEVICE ordered key_of(int item) const { return codec(keys[item]); }
+  [[nodiscard]] PPRIM_DEVICE ordered key_in(int place) const { return codec(items.keys[place]); }
+  [[nodiscard]] PPRIM_DEVICE ordered key_at(int rank) const { return key_in(order[rank]); }
 
   template <class Groups>
   PPRIM_DEVICE void pass_over(ordered bits, ordered base, const Groups& groups) {
@@ -71,29 +79,26 @@ struct digit_order {
       const int shift =
           of_key ? take_lowest_digit<sizeof(ordered)>(bits) : take_lowest_digit<sizeof(u32)>(group_bits);
       const auto digit_of = [&](int rank) {
-        return (of_key ? static_cast<u32>((key_of(order[rank]) - base) >> shift)
+        return (of_key ? static_cast<u32>((key_at(rank) - base) >> shift)
                        : groups.number_of(order[rank]) >> shift) %
                digit_values;
       };
       order_by_digit<Threads, digit_bits>(
           digit_counts(counts, digit_values), count, warp_totals, digit_of,
           [&](int rank, u32 new_rank) { other_order[new_rank] = order[rank]; });
-      u16* const old_order = order;
-      order = other_order;
-      other_order = old_order;
+      ::cuda::std::swap(order, other_order);
     }
   }
 
   // The digits that tell apart sampled pairs of keys, with some bits to spare. All, unless that saves two.
   [[nodiscard]] PPRIM_DEVICE ordered leading_bits(ordered differing, ordered base) const {
-    if (digits_in(differing) < 4) return differing;
     const int item = hw::thread_index() * count / Threads;
-    const ordered own = key_of(item) - base;
+    const ordered own = key_in(item) - base;
     ordered closest = ~ordered{0};  // less 1, so that equal keys do not count
     PPRIM_UNROLL(4)
     for (int i = 1; i <= tuning::partners_per_thread; ++i) {
       const int other = item + i * count / (2 * tuning::partners_per_thread + 1);
-      closest = min(closest, (own ^ (key_of(other < count ? other : other - count) - base)) - 1);
+      closest = min(closest, (own ^ (key_in(other < count ? other : other - count) - base)) - 1);
     }
     closest = warp_least(closest);
     if (lane_index() == 0) per_warp[1][warp_index()] = closest;
@@ -118,7 +123,7 @@ struct digit_order {
       for (int rank = 2 * hw::thread_index() + round % 2; rank + 1 < count; rank += 2 * Threads) {
         const u16 left = order[rank];
         const u16 right = order[rank + 1];
-        if (key_of(left) <= key_of(right)) continue;
+        if (key_in(left) <= key_in(right)) continue;
         order[rank] = right;
         order[rank + 1] = left;
         swapped = true;

@@ -9,21 +9,41 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
+/// The first index from `low` to `high` for which `holds` is false, or `high`. The number of candidates does
+/// not depend on the answers, so the loop does not wait for them.
+template <class Index, class Holds>
+PPRIM_DEVICE Index partition_point(Index low, Index high, Holds holds) {
+  PPRIM_UNROLL(1)
+  for (Index candidates = high - low + 1; candidates > 1;) {
+    const Index half = candidates >> 1;
+    candidates -= half;
+    if (holds(low + half - 1)) low += half;
+  }
+  return low;
+}
+
 /// How many of the first `diagonal` merged items are from A. `is_before(b, a)` compares by index in each run.
 template <class Index, class IsBefore>
 PPRIM_DEVICE Index merge_path(Index diagonal, Index a_count, Index b_count, IsBefore is_before) {
   PPRIM_ASSERT(diagonal <= a_count + b_count);
-  Index low = diagonal > b_count ? diagonal - b_count : 0;
-  PPRIM_UNROLL(1)
-  for (Index high = min(diagonal, a_count); low < high;) {
-    const Index middle = low + (high - low) / 2;
-    if (is_before(diagonal - 1 - middle, middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
+  return sort::partition_point<Index>(diagonal > b_count ? diagonal - b_count : 0, min(diagonal, a_count),
+                                      [&](Index a) { return !is_before(diagonal - 1 - a, a); });
+}
+
+/// Such a key is loaded whole, which spares the comparator its branches, and is kept until it is taken.
+template <class Key>
+inline constexpr bool fits_registers_v =
+    sizeof(Key) <= 16 && is_bitwise_v<Key>&& std::is_copy_assignable_v<Key>;
+
+/// For a type that is copied as bytes. `?:` would choose between two addresses, and so put both in local
+/// memory.
+template <class T>
+PPRIM_DEVICE T either(bool is_first, const T& first, const T& second) {
+  words_of<T> chosen(first);
+  const words_of<T> other(second);
+  PPRIM_UNROLL()
+  for (int i = 0; i < words_of<T>::count; ++i) chosen.word[i] = is_first ? chosen.word[i] : other.word[i];
+  return sort::from_bytes<T>(chosen.word);
 }
 
 /// Two runs that follow each other in a list of items.
@@ -45,11 +65,9 @@ template <class ItemAt, class KeyOf, class Less, class Put>
 PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last, ItemAt item_at, KeyOf key_of,
                                       const Less& less, Put put) {
   PPRIM_ASSERT(runs.begin <= first && first < last && last <= runs.end);
-  // A small key is loaded whole, which spares the comparator its branches, and stays in registers until it is
-  // taken.
-  using key = std::decay_t<decltype(key_of(0))>;
-  constexpr bool holds_keys = sizeof(key) <= 16 && is_bitwise_v<key> && std::is_copy_assignable_v<key>;
-  const auto hold = [&](int item) {
+  using key = std::decay_t<decltype(key_of(item_at(0)))>;
+  constexpr bool holds_keys = fits_registers_v<key>;
+  const auto hold = [&](const auto& item) {
     if constexpr (holds_keys) {
       return key(key_of(item));
     } else {
@@ -71,15 +89,15 @@ PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last,
 
   int a = from;
   int b = runs.middle + (first - from);
-  int a_item = item_at(min(a, runs.end - 1));
-  int b_item = item_at(min(b, runs.end - 1));
+  auto a_item = item_at(min(a, runs.end - 1));
+  auto b_item = item_at(min(b, runs.end - 1));
   auto a_key = hold(a_item);
   auto b_key = hold(b_item);
   PPRIM_UNROLL(1)
   for (int place = first; place < last; ++place) {
     const bool takes_b = a >= runs.middle || (b < runs.end && is_before(b_key, a_key));
-    put(place, takes_b ? b_item : a_item);
-    const int next = item_at(min((takes_b ? b : a) + 1, runs.end - 1));
+    put(place, sort::either(takes_b, b_item, a_item));
+    const auto next = item_at(min((takes_b ? b : a) + 1, runs.end - 1));
     const auto next_key = hold(next);
     if (takes_b) {
       ++b;

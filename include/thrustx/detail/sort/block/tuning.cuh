@@ -19,6 +19,9 @@ inline constexpr int usual_digits = 4;
 /// A digit costs four barriers however few the items, which is about 8 comparisons for each of 512 threads.
 inline constexpr unsigned always_affordable_comparisons = 4096;
 
+/// Short segments are compared without any lookup, so there the same barriers pay for more.
+inline constexpr int comparisons_per_barriers = 16384;
+
 /// Where a word cannot hold all of a key, equal keys are compared twice, so fewer comparisons pay. Measured
 /// on keys with frequent values.
 PPRIM_HOST_DEVICE constexpr int most_inexact_comparisons(int key) { return key <= 4 ? 12 : 24; }
@@ -35,9 +38,14 @@ inline constexpr int most_transposition_rounds = 10;
 
 // Merging.
 
-/// A thread's search for its share of a merge takes about 7 comparisons. Fewer items than this would more
-/// than double their number, and shorten the chain of steps by little.
-inline constexpr int fewest_merged_items = 3;
+/// Pairs of up to this many bytes move themselves. That takes about as many accesses as an index does, but
+/// fewer in a row. Measured: larger ones leave a block too few items.
+inline constexpr int most_moved_bytes = 8;
+
+/// A thread's search for its share of a merge takes about 7 comparisons, so one item for each thread more
+/// than doubles their number. Measured: it saves a tenth of the time only where a comparison takes several
+/// loads in a row.
+PPRIM_HOST_DEVICE constexpr int fewest_merged_items(int key) { return key <= 8 ? 3 : 1; }
 
 // Passes through global memory.
 

@@ -18,12 +18,13 @@ struct comparator {
   }
 };
 
-/// The order of a `field_codec`, as a comparator of its items.
+/// The order of a `field_codec` or a `key_codec`, as a comparator of its items.
 template <class Codec>
-struct less_by_fields {
+struct less_by_codec {
   Codec codec;
 
-  PPRIM_DEVICE bool operator()(const typename Codec::item& left, const typename Codec::item& right) {
+  template <class Item>
+  PPRIM_DEVICE bool operator()(const Item& left, const Item& right) {
     return codec(left) < codec(right);
   }
 };
@@ -77,7 +78,30 @@ struct table_pairs {
     }
   }
 
-  PPRIM_DEVICE static void prefetch_items(int /*count*/) {}
+  /// For one thread.
+  PPRIM_DEVICE void prefetch_items([[maybe_unused]] int count) const {
+    if constexpr (is_plain_pointer_v<decltype(rows.keys)>) detail::prefetch(rows.keys + first, count);
+    if constexpr (is_plain_pointer_v<decltype(rows.values)>) detail::prefetch(rows.values + first, count);
+  }
+};
+
+/// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
+template <class Types>
+struct compared_sides {
+  typename Types::home home;
+  pairs<Types> spare;
+
+  /// Calls `use` with a side. Plain arrays of plain types share its code with the spare ones.
+  template <class Use>
+  PPRIM_DEVICE void with(u32 side, Use use) const {
+    if constexpr (std::is_same_v<decltype(home.rows.keys), decltype(spare.keys)> &&
+                  std::is_same_v<decltype(home.rows.values), decltype(spare.values)> &&
+                  is_bitwise_v<typename Types::key> && is_bitwise_v<typename Types::value>) {
+      use(double_buffer<Types>{pairs<Types>{home.rows.keys, home.rows.values} + home.first, spare}[side]);
+    } else {
+      side == 0 ? use(home) : use(spare);
+    }
+  }
 };
 
 /// The types of one instantiation of the methods for a comparator.
@@ -88,6 +112,11 @@ struct compared_types : key_and_value<typename Table::item, typename Table::valu
   using ordered = typename Table::item;
   using home = table_pairs<compared_types, Table>;
 };
+
+/// The same for the plain words of `Types`.
+template <class Types>
+using compared_words =
+    compared_types<table<typename Types::key*, typename Types::values>, less_by_codec<typename Types::codec>>;
 
 /// Whether a block holds such things in shared memory, which is aligned to 16 bytes. With keys of 64 bytes
 /// and values of 32, it still holds enough of them to take some time over.

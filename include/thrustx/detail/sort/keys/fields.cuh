@@ -25,6 +25,7 @@ struct fields_of {
   static constexpr bool has_floats = is_floating_key_v<Key>;
   static constexpr int count = 1;
   static constexpr int bytes = sizeof(Key);
+  static constexpr int float_bytes = has_floats ? bytes : 0;
   static constexpr int widest = bytes;
   using first = Key;
 };
@@ -35,6 +36,7 @@ struct fields_of<::cuda::std::tuple<Keys...>> {
   static constexpr bool has_floats = (fields_of<plain_t<Keys>>::has_floats || ...);
   static constexpr int count = (0 + ... + fields_of<plain_t<Keys>>::count);
   static constexpr int bytes = (0 + ... + fields_of<plain_t<Keys>>::bytes);
+  static constexpr int float_bytes = (0 + ... + fields_of<plain_t<Keys>>::float_bytes);
   static constexpr int widest = std::max({1, fields_of<plain_t<Keys>>::widest...});
   using first =
       typename fields_of<plain_t<::cuda::std::tuple_element_t<0, ::cuda::std::tuple<Keys..., char>>>>::first;

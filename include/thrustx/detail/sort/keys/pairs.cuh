@@ -83,8 +83,8 @@ struct pairs {
 
   /// For one thread.
   PPRIM_DEVICE void prefetch_items(int count) const {
-    prefetch(keys, count);
-    if constexpr (Types::has_values) prefetch(values, count);
+    detail::prefetch(keys, count);
+    if constexpr (Types::has_values) detail::prefetch(values, count);
   }
 };
 

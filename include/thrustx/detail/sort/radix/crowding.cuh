@@ -111,5 +111,25 @@ class crowding {
   u32 in_heavy_runs_;
 };
 
+/// For whole warps: whether the keys use few values of the digit at `shift`, as letters do. It looks at pairs
+/// of keys that the sorted sample holds only once.
+template <class Sorted>
+PPRIM_DEVICE bool uses_few_values(int shift, int samples, Sorted sorted) {
+  constexpr int rows = 4;
+  u32 pairs = 0;
+  u32 alike = 0;
+  PPRIM_UNROLL()
+  for (int row = 0; row < rows; ++row) {
+    const int rank = (lane_index() * rows + row) * (samples / (rows * warp_size)) + 1;
+    const auto own = sorted(rank);
+    const bool is_rare = own != sorted(rank - 1) && own != sorted(rank + 1);
+    const u32 partners = hw::ballot(is_rare) & (is_rare ? lanes_below() : 0);
+    pairs += count_bits(partners);
+    alike += count_bits(partners & hw::match_bits<digit_bits>(static_cast<u32>(own >> shift)));
+  }
+  return hw::warp_add(alike) * tuning::most_values_of_letter >
+         hw::warp_add(pairs) + tuning::fewest_telling_pairs;
+}
+
 }  // namespace sort
 PPRIM_END_DETAIL

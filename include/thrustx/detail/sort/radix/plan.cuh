@@ -102,13 +102,21 @@ struct plan_kernel {
                [&](u32 rank, u32 item, const auto& /*own*/) { head().order[rank] = static_cast<u16>(item); });
     hw::sync_block();
     const sample_density density(held.count, length, bucket_capacity);
-    head().crowds.template measure<threads>(
-        density, [&](int rank) { return codec(block.items().keys[head().order[rank]]); });
+    const auto sorted = [&](int rank) { return codec(block.items().keys[head().order[rank]]); };
+    head().crowds.template measure<threads>(density, sorted);
     hw::sync_block();
     if (warp_index() != 0) return 0;
+    const bool may_be_text =
+        sizeof(ordered) <= sizeof(u64);  // in a wider key, the passes would cost more still
     for (int digits = 1; deciding != 0; ++digits) {
       const int shift = take_highest_digit(deciding);
-      if (head().crowds.leaves_buckets_that_fit(density, digits, shift)) return shift;
+      if (!head().crowds.leaves_buckets_that_fit(density, digits, shift)) continue;
+      // Text crowds a local sort's bins, and ties in its leading digits.
+      bool is_text = may_be_text && digits >= tuning::fewest_digits_of_text;
+      for (int letter = 0; letter < 2 && is_text; ++letter)
+        is_text = deciding != 0 && uses_few_values(take_highest_digit(deciding), held.count, sorted);
+      if (is_text) hw::mark<branch::text_like_digits>();
+      return is_text ? 0 : shift;
     }
     return 0;
   }

@@ -67,8 +67,12 @@ class hybrid_radix_sort {
     enqueue_steps(call, input, true, shortest);
   }
 
-  // A segmented sort clears the list's head and fills the list itself. Until then, it may use the spare side.
+  // A segmented sort fills the list itself. Until then, it may use the spare side.
 
+  void clear_list(const call_context& call) const {
+    if (*this)
+      check(cudaMemsetAsync(big_.head, 0, sizeof(list_head), call.stream), "pprim: clearing scratch memory");
+  }
   [[nodiscard]] const big_segments& list() const { return big_; }
   [[nodiscard]] pairs<Types> spare() const { return spare_; }
   void enqueue_listed(const call_context& call, const sort_input<Types>& input) const {

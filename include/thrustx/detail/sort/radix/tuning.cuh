@@ -53,7 +53,15 @@ inline constexpr int pass_cost = 10;
 inline constexpr int local_sort_cost = 11;
 inline constexpr int copy_cost = 7;
 
-/// By those costs, a local sort cannot help keys of one or two digits.
+/// Measured: a local sort of text takes as long as five passes, so after three it saves none of eight.
+inline constexpr int fewest_digits_of_text = 3;
+
+/// Two letters of a language are alike about one time in 15, and two random digits one time in 256. The
+/// verdict takes this many pairs more, so that a few do not decide it.
+inline constexpr u32 most_values_of_letter = 32;
+inline constexpr u32 fewest_telling_pairs = 256;
+
+/// By the costs above, a local sort cannot help keys of one or two digits.
 PPRIM_HOST_DEVICE constexpr bool may_sort_locally(int key) { return key > 2; }
 
 // The local sort.

@@ -107,10 +107,13 @@ struct sample_sort_kernel {
       }
 
       if (held.count > 0) {
-        block.sort(held, one_group{}, [&, to = home + place.begin](u32 rank, u32 item, const auto& own) {
-          sampling ? offer_splitter(shape, length, rank, item, codec(own.key))
-                   : to.put(rank, own.key, own.value);
-        });
+        block.sort(
+            held, one_group{},
+            [&, to = home + place.begin](u32 rank, u32 item, const auto& own) {
+              sampling ? offer_splitter(shape, length, rank, item, codec(own.key))
+                       : to.put(rank, own.key, own.value);
+            },
+            alone);
       }
 
       if (alone) return;

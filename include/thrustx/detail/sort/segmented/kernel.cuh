@@ -1,41 +1,19 @@
 // The first step of a segmented sort. Segments that fit a block are sorted there, many at a time. A block
-// sorts a longer one alone if it holds plain words, and lists the others for the whole grid.
+// lists a longer one for the whole grid, or sorts it alone where the radix sort would gain nothing.
 //
-// A ticket stands for the segments that begin in one stretch of the list's merge path. So work is shared out
-// evenly, however many segments are empty.
+// A block takes the segments that begin in one stretch of the list's merge path, and draws further stretches
+// by ticket. So work is shared out evenly, however many segments are empty.
 #pragma once
 
 #include <thrustx/detail/sort/block/block_sorts.cuh>
 #include <thrustx/detail/sort/block/bucket_sort.cuh>
-#include <thrustx/detail/sort/radix/big_segments.cuh>
+#include <thrustx/detail/sort/merge/tiles.cuh>
 #include <thrustx/detail/sort/segmented/list_path.cuh>
+#include <thrustx/detail/sort/segmented/overlap.cuh>
 #include <thrustx/detail/sort/segmented/packed_segments.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
-
-/// Zero before a call's first use.
-struct segments_head {
-  u32 next_ticket;
-  u32 overlap;  // whether a segment begins before the one before it ends
-};
-
-/// Blocks that sorted overlapping segments would spoil each other's counts, and write out of range. So such a
-/// list is not sorted at all. This is a template only so that other calls do not compile it.
-template <class Types>
-struct overlap_kernel {
-  static constexpr int threads = 256;
-  static constexpr int min_blocks = 1;
-
-  segment_list list;
-  segments_head* head;
-
-  PPRIM_DEVICE void operator()() const {
-    for_each_in_grid<threads>(1, list.segments, [&](std::size_t i) {
-      if (list.at(i).begin < list.at(i - 1).end) hw::post(&head->overlap, 1U);
-    });
-  }
-};
 
 template <class Types>
 struct segments_kernel {
@@ -65,9 +43,12 @@ struct segments_kernel {
                   progress_end>>;
 
   list_path path;
-  segments_head* shared_state;
   std::size_t stretch;
+  u32 stretches;
+  u32* next_ticket;
+  overlap_flag overlap;
   big_segments big;
+  bool lists_all_long;  // for the merge sort
   typename Types::home home;
   typename Types::codec codec;
   block_room room;
@@ -81,10 +62,10 @@ struct segments_kernel {
 
   PPRIM_DEVICE void operator()() const {
     const segment_list& list = path.list();
-    if (shared_state->overlap != 0 || list.is_skipped()) return;
-    ticket_taker tickets(&shared_state->next_ticket, place().tickets);
-    tickets.draw();
-    for (std::size_t begin = 0; (begin = tickets.take() * stretch) < path.length(); tickets.draw()) {
+    if (overlap.is_found<threads>(list) || list.is_skipped()) return;
+    ticket_taker tickets(next_ticket, place().tickets);
+    for (std::size_t own = hw::block_index(); own < stretches; own = next_stretch(tickets)) {
+      const std::size_t begin = own * stretch;
       if (warp_index() == 0) {
         const std::size_t first = path.first_segment_of(begin, stretch);
         if (lane_index() == 0) place().next_segment = first;
@@ -92,7 +73,8 @@ struct segments_kernel {
       if (hw::thread_index() == warp_size) place().stretch_end = begin + stretch;
       // Short segments begin near their even share of the path, so their items can be on their way during the
       // search.
-      if (hw::thread_index() == threads - 1 && list.array_size < list.segments * (room.capacity / 8)) {
+      if (hw::thread_index() == threads - 1 && path.counts_items() &&
+          list.array_size < list.segments * (room.capacity / 8)) {
         const std::size_t first = path.position_near(begin);
         (home + first).prefetch_items(count_from(first, path.position_near(begin + stretch), room.capacity));
       }
@@ -109,15 +91,37 @@ struct segments_kernel {
 
   PPRIM_DEVICE static progress& place() { return *shared_at<progress>(0); }
 
+  // Each stretch is followed by one draw, and the last draw clears the counter.
+  PPRIM_DEVICE std::size_t next_stretch(ticket_taker& tickets) const {
+    if (stretches <= static_cast<u32>(hw::grid_blocks())) return stretches;
+    tickets.draw();
+    const u32 ticket = tickets.take();
+    if (ticket + 1 == stretches && hw::thread_index() == 0) hw::post(next_ticket, 0U);
+    return std::size_t{ticket} + hw::grid_blocks();
+  }
+
   PPRIM_DEVICE void sort_long(layout::range range) const {
-    if constexpr (Types::is_compared) {
-      if (hw::thread_index() == 0) big.append(range, 0);
-    } else {
+    if (Types::is_compared || lists_all_long) {
+      if (hw::thread_index() == 0) merge_tiles::append(big, range);
+    } else if constexpr (!Types::is_compared) {
       static_assert(bucket_sorter::header_end <= header_end);
       buckets.sort_segment(range, [&](layout::range bucket, u32 side) {
         return big.takes_over(bucket, side, path.list().array_size);
       });
     }
+  }
+
+  // The next filling may look at the segment again, which does no harm.
+  PPRIM_DEVICE void sort_two(std::size_t position) const {
+    const auto first = home.get(position);
+    const auto second = home.get(position + 1);
+    if constexpr (Types::is_compared) {
+      if (!codec(second.key, first.key)) return;
+    } else {
+      if (codec(first.key) <= codec(second.key)) return;
+    }
+    home.put(position, second.key, second.value);
+    home.put(position + 1, first.key, first.value);
   }
 
   // Enters as many of the stretch's next segments as fit. Each thread looks at one in a turn, and turns
@@ -126,7 +130,7 @@ struct segments_kernel {
     auto& packed = head().packed;
     const std::size_t end = place().stretch_end;
     const auto fits = [&](segment_demand all) {
-      return all.items() <= room.capacity && all.segments() <= threads;
+      return all.items() <= room.capacity && all.segments() <= packed.most_segments;
     };
     packed.map.clear();
     segment_demand held;
@@ -136,15 +140,22 @@ struct segments_kernel {
       const layout::range range = is_listed ? path.list().at(segment) : layout::range{};
       const bool is_in_stretch = is_listed && path.step_of(segment, range.begin) < end;
       const int too_long = room.capacity + 1;
-      const u64 own =
-          segment_demand::of(is_in_stretch ? count_from(range.begin, range.end, too_long) : too_long).word;
+      const int size = is_in_stretch ? count_from(range.begin, range.end, too_long) : too_long;
+      if (hw::thread_index() == threads - 1 && is_in_stretch) {
+        // Another turn is likely to follow, and to be like this one.
+        path.list().prefetch_bounds(segment + 1, 2 * threads);
+        if (size == 2)
+          (home + range.end).prefetch_items(count_from(range.end, path.list().array_size, 2 * threads));
+      }
+      if (size == 2) sort_two(range.begin);
+      const u64 own = segment_demand::of(size).word;
       const block_sum<u64> sums = block_sums<threads>(own, head().warp_totals);
       const segment_demand before = held + sums.before;
       const bool is_taken = fits(before + own);
       if (is_taken && own != 0) packed.enter(range, before);
 
       held = held + sums.total;
-      const bool is_last_turn = !fits(held) || held.segments() >= threads / 2;
+      const bool is_last_turn = !fits(held) || held.segments() > packed.most_segments - threads / 2;
       if (is_last_turn && (is_taken ? hw::thread_index() == threads - 1 : fits(before))) {
         const bool is_long = is_in_stretch && !is_taken && before.items() == 0;
         packed.held = is_taken ? held : before;
@@ -174,12 +185,12 @@ struct segments_kernel {
     const auto& packed = head().packed;
     const sorter block(codec, room, header_end);
     // Mostly the segments follow each other, and no item has to be looked up.
-    const std::size_t first = packed.position(0);
+    const std::size_t first = packed.first;
     const std::size_t next = packed.position(count - 1) + 1;
     const auto held = next - first == static_cast<std::size_t>(count)
                           ? block.fill(count, [from = home + first](int item) { return from.get(item); })
                           : block.fill(count, [&](int item) { return home.get(packed.position(item)); });
-    if (hw::thread_index() == threads - 1) {
+    if (hw::thread_index() == threads - 1 && !place().ends_stretch) {
       const std::size_t end = path.position_at(place().stretch_end, place().next_segment);
       (home + next).prefetch_items(count_from(next, end, count));
     }
@@ -187,9 +198,6 @@ struct segments_kernel {
       // The sort has just looked `item` up.
       home.put(packed.move_of(item) + rank, own.key, own.value);
     };
-    if constexpr (!Types::is_compared) {
-      if (packed.held.is_short()) return block.sort_by_comparing(count, packed, put);
-    }
     block.sort(held, packed, put);
   }
 };

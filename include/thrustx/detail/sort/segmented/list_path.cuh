@@ -12,11 +12,14 @@ namespace sort {
 class list_path {
  public:
   /// Among more segments than items, an item takes several steps. A few stretches could else hold all items.
-  explicit list_path(const segment_list& list)
+  /// Without `counts_items` it takes none, and each step is a segment.
+  list_path(const segment_list& list, bool counts_items)
       : list_(list),
         item_shift_(is_sparse() ? bit_length(list.segments / list.array_size) - 1 : 0),
+        item_mask_(counts_items ? SIZE_MAX : 0),
         items_per_step_(static_cast<float>(list.array_size) / static_cast<float>(length())) {}
 
+  [[nodiscard]] PPRIM_HOST_DEVICE bool counts_items() const { return item_mask_ != 0; }
   [[nodiscard]] PPRIM_HOST_DEVICE const segment_list& list() const { return list_; }
   [[nodiscard]] PPRIM_HOST_DEVICE bool is_sparse() const { return list_.segments > list_.array_size; }
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t length() const {
@@ -25,7 +28,7 @@ class list_path {
 
   /// Of a segment that begins at this position.
   [[nodiscard]] PPRIM_HOST_DEVICE std::size_t step_of(std::size_t segment, std::size_t position) const {
-    return (position << item_shift_) + segment;
+    return (position << item_shift_ & item_mask_) + segment;
   }
 
   /// Where the path is at this step, if that is in this segment.
@@ -40,6 +43,7 @@ class list_path {
 
   /// For whole warps: the first segment that begins in a stretch, or later. It may pass over empty ones.
   [[nodiscard]] PPRIM_DEVICE std::size_t first_segment_of(std::size_t begin, std::size_t steps) const {
+    if (!counts_items()) return begin;
     if (!list_.is_on_device()) return divide_up(begin, step_of(1, list_.pitch));
     const std::size_t first =
         warp_search(begin - min(begin, step_of(0, list_.array_size)), min(begin, list_.segments),
@@ -53,6 +57,7 @@ class list_path {
  private:
   segment_list list_;
   int item_shift_;
+  std::size_t item_mask_;
   float items_per_step_;
 };
 

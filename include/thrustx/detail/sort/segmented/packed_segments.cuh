@@ -9,19 +9,18 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// What some segments ask of a block, in one word, so that one scan adds up all three. Each field has room
+/// What some segments ask of a block, in one word, so that one scan adds up all three. The fields have room
 /// for a filling and one more segment from each thread.
 struct segment_demand {
   static constexpr int item_bits = 24;
   static constexpr int segment_bits = 11;
-  static constexpr int longest_squared = 512;  // one such segment alone is too long to rank by comparing
 
   u64 word = 0;
 
-  /// A segment of fewer than two items needs no sorting, and so asks for nothing.
+  /// Up to two items are sorted by the thread that finds them, and so ask for nothing.
   PPRIM_DEVICE static segment_demand of(int size) {
-    const auto squared = static_cast<u32>(min(size, longest_squared));
-    return {size < 2 ? 0 : size | u64{1} << item_bits | u64{squared * squared} << (item_bits + segment_bits)};
+    const auto items = static_cast<u32>(size);
+    return {size <= 2 ? 0 : items | u64{1} << item_bits | u64{items * items} << (item_bits + segment_bits)};
   }
 
   PPRIM_DEVICE segment_demand operator+(u64 more) const { return {word + more}; }
@@ -31,22 +30,24 @@ struct segment_demand {
     return static_cast<int>(word >> item_bits & low_bits(segment_bits));
   }
 
-  /// Whether comparing each item with all of its segment costs less than a digit would.
-  [[nodiscard]] PPRIM_DEVICE bool is_short() const {
-    return static_cast<int>(word >> (item_bits + segment_bits)) <= items() * tuning::comparisons_per_digit;
+  /// Of each item with all of its segment. This field may overflow for segments that do not fit.
+  [[nodiscard]] PPRIM_DEVICE int comparisons() const {
+    return static_cast<int>(word >> (item_bits + segment_bits));
   }
 };
 
-/// It lives in shared memory.
-template <int Segments, int Capacity>
+/// It lives in shared memory. Its segments begin within 2^31 items of each other.
+template <int Threads, int Capacity>
 struct packed_segments {
   static constexpr bool is_one = false;
-  static_assert(Segments * (Capacity + 1) + Capacity < 1 << segment_demand::item_bits &&
-                2 * Segments < 1 << segment_demand::segment_bits);
+  static constexpr int most_segments = tuning::packed_segments_per_thread * Threads;
+  static_assert(Threads * (Capacity + 1) + Capacity < 1 << segment_demand::item_bits &&
+                most_segments + Threads < 1 << segment_demand::segment_bits);
 
   span_map<Capacity> map;
-  u32 bounds[Segments];         // a segment's start and end in the block
-  std::size_t moves[Segments];  // from an index in the block to a position
+  u32 bounds[most_segments];  // a segment's start and end in the block
+  u32 moves[most_segments];   // from an index in the block to the low bits of a position
+  std::size_t first;          // the position of the first item
   segment_demand held;
 
   /// `before` is the demand of the segments before it.
@@ -54,15 +55,19 @@ struct packed_segments {
     const auto size = static_cast<u32>(range.size());
     const auto start = static_cast<u32>(before.items());
     const int segment = before.segments();
-    PPRIM_ASSERT(segment < Segments);
+    PPRIM_ASSERT(segment < most_segments);
     map.enter(segment, start, size);
     bounds[segment] = start | (start + size) << 16;
-    moves[segment] = range.begin - start;
+    moves[segment] = static_cast<u32>(range.begin - start);
+    if (segment == 0) first = range.begin;
   }
 
-  [[nodiscard]] PPRIM_DEVICE std::size_t move_of(u32 item) const { return moves[map.find(item)]; }
+  [[nodiscard]] PPRIM_DEVICE std::size_t move_of(u32 item) const {
+    return first + (moves[map.find(item)] - static_cast<u32>(first));
+  }
   [[nodiscard]] PPRIM_DEVICE std::size_t position(u32 item) const { return move_of(item) + item; }
   [[nodiscard]] PPRIM_DEVICE int groups() const { return held.segments(); }
+  [[nodiscard]] PPRIM_DEVICE int comparisons() const { return held.comparisons(); }
   [[nodiscard]] PPRIM_DEVICE u32 number_of(u32 item) const { return map.find(item); }
 
   [[nodiscard]] PPRIM_DEVICE group group_of(u32 item) const {

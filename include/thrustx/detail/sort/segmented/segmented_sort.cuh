@@ -16,7 +16,10 @@ class short_segments_sort {
 
  public:
   short_segments_sort(const device_info& device, const segment_list& list)
-      : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))) {}
+      : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))),
+        is_few_(list.segments <=
+                static_cast<std::size_t>(min(device.multiprocessors * kernel::min_blocks, kernel::threads))) {
+  }
 
   /// A longer segment needs a spare side.
   [[nodiscard]] std::size_t longest_in_place() const { return static_cast<std::size_t>(room_.capacity); }
@@ -26,35 +29,37 @@ class short_segments_sort {
     sort_ = launcher<kernel>(device);
   }
 
-  /// The list of big segments must come next, so that one memset clears both heads.
-  void lay_out(scratch_plan& scratch) { head_ = scratch.take<segments_head>(1); }
+  void lay_out(scratch_plan& scratch) {
+    if (!is_few_) counters_ = scratch.take_counters(1 + overlap_flag::counters_needed);
+  }
 
-  /// Puts the segments that are too long for a block on `big`, whose head and first `cleared_entries` it
-  /// clears first.
+  /// Puts the segments that are too long for a block on `big`, which is empty. Without a `spare` side, that
+  /// is all that it cannot sort in place.
   void enqueue(const call_context& call, const sort_input<Types>& input, const pairs<Types>& spare,
-               const big_segments& big, u32 cleared_entries) const {
-    const void* const end =
-        big.head != nullptr ? static_cast<void*>(big.entries + cleared_entries) : head_ + 1;
-    check(cudaMemsetAsync(head_, 0, address_of(end) - address_of(head_), call.stream),
-          "pprim: clearing scratch memory");
+               const big_segments& big) const {
     const segment_list& list = input.list;
-    if (list.is_on_device())
-      overlap_.launch({list, head_}, overlap_.blocks_for(list.segments), 0, call.stream);
+    overlap_flag overlap{};
+    if (overlap_flag::takes_a_kernel<kernel::threads>(list)) {
+      overlap = {counters_ + 1};
+      overlap_.launch({list, overlap}, overlap_.blocks_for(list.segments), 0, call.stream);
+    }
 
     const std::size_t shared_bytes = kernel::shared_bytes(room_);
-    const std::size_t resident = sort_.resident_blocks(shared_bytes);
-    const list_path path(list);
-    const std::size_t stretch = stretch_for(path, resident);
+    const std::size_t blocks = is_few_ ? list.segments : sort_.resident_blocks(shared_bytes);
+    const list_path path(list, !is_few_);
+    const std::size_t stretch = is_few_ ? 1 : min(stretch_for(path, blocks), std::size_t{1} << 31);
+    const std::size_t stretches = divide_up(path.length(), stretch);
     const typename kernel::bucket_sorter buckets(double_buffer<Types>{words_at(input.home), spare},
                                                  input.codec, room_, shared_bytes);
-    sort_.launch_early({path, head_, stretch, big, input.home, input.codec, room_, buckets},
-                       static_cast<int>(min(divide_up(path.length(), stretch), resident)), shared_bytes,
-                       call.stream);
+    sort_.launch_early({path, stretch, static_cast<u32>(stretches), counters_, overlap, big,
+                        spare.keys == nullptr, input.home, input.codec, room_, buckets},
+                       static_cast<int>(min(stretches, blocks)), shared_bytes, call.stream);
   }
 
  private:
   [[nodiscard]] std::size_t stretch_for(const list_path& path, std::size_t blocks) const {
     const std::size_t per_block = divide_up(path.length(), blocks);
+    if (per_block <= tuning::shortest_stretch) return max(per_block, tuning::shortest_only_stretch);
     if (path.is_sparse()) {
       const std::size_t stretches = clamp<std::size_t>(
           path.list().segments / blocks / tuning::shortest_sparse_stretch, 1, tuning::stretches_per_block);
@@ -75,7 +80,8 @@ class short_segments_sort {
   }
 
   block_room room_;
-  segments_head* head_ = nullptr;
+  bool is_few_;  // whether each segment gets a block
+  u32* counters_ = nullptr;
   launcher<overlap_kernel<Types>> overlap_;
   launcher<kernel> sort_;
 };

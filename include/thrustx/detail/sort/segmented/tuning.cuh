@@ -10,6 +10,22 @@ namespace sort::tuning {
 /// four items for each thread outweigh.
 inline constexpr std::size_t shortest_stretch = 4 * bucket_sort_threads;
 
+/// Where blocks would else stay idle, each takes one stretch, down to an item for each thread.
+inline constexpr std::size_t shortest_only_stretch = bucket_sort_threads;
+
+/// A filling costs two round trips however few its items, so very short segments need many in one. Their
+/// bounds take a fourteenth of a block's shared memory.
+inline constexpr int packed_segments_per_thread = 2;
+
+/// The radix sort takes eight launches, which a call pays for even if no segment is long, and the merge sort
+/// one. Nor may a small call ask for whole multiprocessors, as the radix sort's blocks do.
+inline std::size_t most_items_with_merged_segments(const device_info& device) {
+  return max(device.multiprocessors * std::size_t{7600}, small_call_items);
+}
+
+/// Their round trips add up to that of a launch.
+inline constexpr int overlaps_checked_per_thread = 4;
+
 /// With more segments than items, most steps are empty segments. A turn over those is one round trip, and a
 /// stretch's search and its sort take about eight. This many turns keep them to a fifth of the time.
 inline constexpr std::size_t shortest_sparse_stretch = 32 * bucket_sort_threads;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <thrustx/detail/call/driver.hpp>
-#include <thrustx/detail/sort/merge/merge_passes.cuh>
+#include <thrustx/detail/sort/parts/merge_passes.cuh>
 
 #include <array>
 
@@ -27,7 +27,7 @@ class sort_in_parts {
     do {
       const std::size_t half = divide_up(part_length_, 2);
       part_length_ = round_up(half, half > passes::tile_items ? passes::tile_items : shortest_part);
-      passes_ = {input_.list, 1, part_length_};
+      passes_ = {length, part_length_};
     } while (part_length_ > shortest_part &&
              (part_length_ - 1 > hw::largest_narrow_count() || takes_too_much()));
   }
@@ -40,6 +40,12 @@ class sort_in_parts {
   void lay_out(scratch_plan& scratch) {
     parts_scratch_ = scratch;
     passes_.lay_out(scratch);
+    counter_count_ = 0;
+    for (const std::size_t length : part_lengths()) {
+      auto part = sort_of_(input_.home.rows, length);
+      counter_count_ = max(counter_count_, detail::need_of(part).counters);
+    }
+    counters_ = parts_scratch_.take_dirty_counters(counter_count_);
     for (const std::size_t length : part_lengths()) {
       scratch_plan of_part = parts_scratch_;
       sort_of_(input_.home.rows, length).lay_out(of_part);
@@ -48,6 +54,9 @@ class sort_in_parts {
   }
 
   void enqueue(const call_context& call) {
+    if (counter_count_ > 0)
+      check(cudaMemsetAsync(counters_, 0, counter_count_ * sizeof(u32), call.stream),
+            "pprim: clearing scratch memory");
     call_context queued = call;
     queued.wait = false;  // a part's algorithm does not live until the wait
     for (std::size_t first = 0; first < length(); first += part_length_) {
@@ -57,7 +66,7 @@ class sort_in_parts {
       part.lay_out(scratch);
       part.enqueue(queued);
     }
-    passes_.enqueue(call, input_, {});
+    passes_.enqueue(call, input_);
   }
 
  private:
@@ -73,7 +82,9 @@ class sort_in_parts {
   SortOf sort_of_;
   std::size_t part_length_ = length();
   scratch_plan parts_scratch_;
-  passes passes_;
+  u32* counters_ = nullptr;
+  std::size_t counter_count_ = 0;
+  passes passes_{length(), length()};
 };
 
 }  // namespace sort
