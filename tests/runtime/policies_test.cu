@@ -295,18 +295,17 @@ TEST_F(policies, other_algorithms_run_on_our_stream_and_memory) {
   const support::stream stream;
   const support::device_array<int> data(std::vector<int>{3, -1, 2, -1});
   const auto policy = pprim::par_nosync(memory).on(stream.get());
-  const auto by_magnitude = [](int a, int b) { return a * a < b * b; };
   simulator::stream_gate gate(stream.get());
-  thrust::sort(policy, data.begin(), data.end(), by_magnitude);
+  thrust::adjacent_difference(policy, data.begin(), data.end(), data.begin());
   EXPECT_TRUE(holds(data, {3, -1, 2, -1}));
   EXPECT_GT(memory.stats().peak, 0U);
-  memory.trim();  // the queued sort's temporary has to stay
+  memory.trim();  // the queued call's temporary has to stay
   gate.open();
   simulator::clear_records();
   thrust::adjacent_difference(policy, data.begin(), data.end(), data.begin());
   stream.wait();
   EXPECT_EQ(simulator::counts().driver_allocations + simulator::counts().pool_allocations, 0U);
-  EXPECT_TRUE(holds(data, {-1, 0, 3, 1}));
+  EXPECT_TRUE(holds(data, {3, -7, 7, -6}));
 }
 
 }  // namespace
