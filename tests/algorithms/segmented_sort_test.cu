@@ -84,10 +84,12 @@ TEST_P(segmented_sort, packs_segments_from_far_apart_among_empty_ones) {
     std::vector<std::size_t> lengths(sized(20'000, 3'000'000));
     for (std::size_t& length : lengths) length = random.below(one_in) == 0 ? 1 + random.below(4) : 0;
     lengths[lengths.size() / 2] = segment_sizes()[3];  // too long for a block
-    const segmentation cut = lay_out("one in " + std::to_string(one_in), lengths, gaps::none);
+    segmentation cut = lay_out("one in " + std::to_string(one_in), lengths, gaps::none);
+    check_offsets(cut, keys_with_ties(cut.array_size), one_in % 2 == 1);
+    cut.array_size += gap_for_radix_sort();
     check_offsets(cut, keys_with_ties(cut.array_size), one_in % 2 == 1);
   }
-  expect_ran<sort_branch::sparse_segments>();
+  expect_ran<sort_branch::sparse_segments, sort_branch::block_passes>();
 }
 
 TEST_P(segmented_sort, takes_offsets_that_are_padded_with_empty_segments) {

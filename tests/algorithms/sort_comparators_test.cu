@@ -211,12 +211,15 @@ TEST_P(sort_comparators, takes_a_count_on_the_device_and_replays) {
 // Other types.
 
 TEST_P(sort_comparators, assigns_only_to_keys_that_were_constructed) {
-  for (const std::size_t n : {std::size_t{300}, std::size_t{9000}}) {
+  for (const std::size_t n : {std::size_t{300}, std::size_t{1500}, std::size_t{9000}}) {
     std::vector<u32> numbers = random_below<u32>(n, 5000, 1);
     const device_array<checked_number> keys(checked_numbers(numbers));
+    const device_array<checked_number> row(checked_numbers(numbers));
     thrust::sort(pprim::par, keys.begin(), keys.end());
+    pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), row.begin());
     std::sort(numbers.begin(), numbers.end());
     EXPECT_TRUE(holds(keys, checked_numbers(numbers))) << n;
+    EXPECT_TRUE(holds(row, checked_numbers(numbers))) << n;
   }
 }
 
@@ -292,6 +295,10 @@ TEST_P(sort_comparators, takes_large_keys_by_their_positions) {
     thrust::stable_sort(pprim::par(memory), first, first + n);
     EXPECT_TRUE(holds(words, expected));
     expect_ran<sort_branch::merge_pass>(limit != SIZE_MAX);
+
+    check(cudaMemcpy(first, keys.data(), n * sizeof(large_key), cudaMemcpyHostToDevice));
+    pprim::segmented_sort(pprim::par, pprim::rows(1, n, n), first);
+    EXPECT_TRUE(holds(words, expected));
   }
 }
 
@@ -312,6 +319,12 @@ TEST_P(sort_comparators, takes_large_values_and_argsorts_by_their_positions) {
   thrust::stable_sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), device_values.begin(), less);
   EXPECT_TRUE(holds(device_keys, reference::gather(order, keys)));
   EXPECT_TRUE(holds(device_values, reference::gather(order, values)));
+
+  const device_array<u32> row_keys(keys);
+  const device_array<value> row_values(values);
+  pprim::segmented_sort_by_key(pprim::par, pprim::rows(1, n, n), row_keys.begin(), row_values.begin(), less);
+  EXPECT_TRUE(holds(row_keys, reference::gather(order, keys)));
+  EXPECT_TRUE(holds(row_values, reference::gather(order, values)));
   expect_ran<sort_branch::rows_by_index>();
 }
 
