@@ -9,7 +9,7 @@
 //                          to 24,576, or to 1/1,024 of the array               a block sorts one
 //                          more                                                hybrid radix sort
 //   Comparator, one array                                                      merge sort
-//   Comparator, segments   to 6,300                                            a block sorts many at once
+//   Comparator, segments   to 6,400                                            a block sorts many at once
 //                          more                                                merge sort
 //
 // Where a length is known only on the device, all methods that it may need are launched, and the kernels

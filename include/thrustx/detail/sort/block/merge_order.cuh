@@ -1,4 +1,4 @@
-// Orders a block's keys by merging, in the same time whatever they are.
+// Orders a block's keys by merging.
 //
 // Runs are merged in pairs, and each thread takes as many places of the result. With a comparator that is no
 // strict weak order, those shares may not fit together, and the list then holds some items twice.
