@@ -1,5 +1,5 @@
-// Bulk loads. One lands as late as it may: when the first thread waits for it. Until then its destination
-// holds noise and is forbidden, and its source has not been read.
+// Bulk loads, and the threads' async loads. One lands as late as it may: when the first thread waits for it.
+// Until then its source has not been read, and its destination holds noise. That of a bulk load is forbidden.
 
 #include <algorithm>
 #include <cstring>
@@ -50,6 +50,10 @@ void check_source(const void* from, std::size_t bytes) {
   }
 }
 
+void record_write(void* to, std::size_t bytes, const void* caller) {
+  own_block().races.record(running_lane->position.thread_index, {to, bytes, true, false, caller});
+}
+
 void land(void* barrier) {
   const auto copy = copy_in_flight(barrier);
   allow(copy->to, copy->bytes);
@@ -60,6 +64,25 @@ void land(void* barrier) {
 }
 
 }  // namespace
+
+void async_load(void* to, const void* from, std::size_t bytes) {
+  if (!aligned(to, bytes) || !aligned(from, bytes)) kernel_fault("a misaligned async load");
+  if (!own_block().in_shared_memory(to, bytes) || own_block().in_shared_memory(from, 1) ||
+      any_forbidden(from, bytes)) {
+    kernel_fault("an async load must go from allocated global memory to shared memory");
+  }
+  record_write(to, bytes, __builtin_return_address(0));
+  make_dirty(to, bytes);
+  running_lane->copies_in_flight.push_back({to, from, bytes});
+}
+
+void wait_for_async_loads() {
+  for (const async_copy& copy : running_lane->copies_in_flight) {
+    record_write(copy.to, copy.bytes, __builtin_return_address(0));
+    std::memcpy(copy.to, copy.from, copy.bytes);
+  }
+  running_lane->copies_in_flight.clear();
+}
 
 void init_copy_barrier(void* copy_barrier) {
   if (is_busy(copy_barrier)) kernel_fault("a copy barrier was initialized with its bulk load in flight");

@@ -290,5 +290,28 @@ TEST_F(simulated_bulk_loads, accesses_out_of_time_or_bounds_are_caught) {
   EXPECT_DEATH(with_barrier([&] { hw::bulk_prefetch(source.data() + 36, bytes); }), "outside allocated");
 }
 
+TEST_F(simulated_bulk_loads, a_threads_own_load_lands_when_it_waits) {
+  int early = 0;
+  int late = 0;
+  run<32>(1, bytes, [&] {
+    int* const own = shared<int>() + hw::thread_index();
+    *own = 7;
+    hw::async_load<sizeof(int)>(own, source.data());
+    early += *own == 7 ? 1 : 0;
+    hw::wait_for_async_loads();
+    late += *own == 7 ? 1 : 0;
+  });
+  EXPECT_EQ(early, 0);
+  EXPECT_EQ(late, 32);
+
+  const auto load_at = [&](int to, int from) {
+    run<32>(1, 2 * bytes,
+            [&] { hw::async_load<8>(shared<int>() + (2 * hw::thread_index()) + to, source.data() + from); });
+  };
+  EXPECT_DEATH(load_at(0, 0), "ended with an async load in flight");
+  EXPECT_DEATH(load_at(0, 1), "misaligned");
+  EXPECT_DEATH(load_at(64, 0), "to shared memory");
+}
+
 }  // namespace
 }  // namespace self_test

@@ -166,6 +166,8 @@ void run_threads() {
   for (;;) {
     const grid& launch = *running_lane->owner->owner->launch;
     launch.kernel->run_thread(launch.argument.data());
+    if (!running_lane->copies_in_flight.empty())
+      kernel_fault("the thread ended with an async load in flight");
     end_thread();
   }
 }

@@ -31,7 +31,7 @@ void run_grids(const std::vector<const grid*>& grids);
 
 std::string kernel_name(const device::kernel_info& kernel);
 
-// The rest is shared with the collectives and the bulk copies.
+// The rest is shared with the collectives and the copies.
 
 inline constexpr int warp_lanes = 32;
 inline constexpr std::uint32_t all_lanes = ~0U;
@@ -39,11 +39,18 @@ inline constexpr std::uint32_t all_lanes = ~0U;
 struct warp;
 struct block;
 
+struct async_copy {
+  void* to;
+  const void* from;
+  std::size_t bytes;
+};
+
 struct lane {
   device::position position;
   fiber* stack;
   warp* owner;
   int index;
+  std::vector<async_copy> copies_in_flight{};
 };
 
 /// A lane that is in none of the three masks has ended, or waits at a block barrier.

@@ -8,6 +8,8 @@
 #include <cuda_runtime.h>
 
 #include <cassert>
+#include <cstring>
+#include <type_traits>
 
 #define PPRIM_PRAGMA(text) _Pragma(#text)
 #ifdef __CUDA_ARCH__
@@ -56,9 +58,28 @@ PPRIM_DEVICE void assume_global([[maybe_unused]] const void* pointer) {
 #endif
 }
 
+/// Returns a pointer into global memory whose origin the compiler forgets. It then adds a 32-bit offset in
+/// one instruction, where it would first join that to the pointer's own offset, in four.
+template <class T>
+PPRIM_DEVICE T* as_base(T* pointer) {
+  asm("" : "+l"(pointer));
+  hw::assume_global(const_cast<const std::remove_cv_t<T>*>(pointer));
+  return pointer;
+}
+
 /// Names a branch by an enumerator, so that the simulator's tests can assert that it ran.
 template <auto Branch>
 PPRIM_DEVICE void mark() {}
+
+// Arithmetic for which the compiler would take more instructions.
+
+/// The high half of the product.
+PPRIM_DEVICE u32 multiply_high(u32 a, u32 b) { return __umulhi(a, b); }
+PPRIM_DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+
+PPRIM_DEVICE void count_if(bool counts, u32& count) {
+  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1;}" : "+r"(count) : "r"(u32{counts}));
+}
 
 // Barriers. Every thread of the block or warp takes part.
 
@@ -174,6 +195,33 @@ PPRIM_DEVICE void acquire_fence() {
 /// Stands in the body of every loop that waits for another block.
 PPRIM_DEVICE void spin() {}
 
+// A thread's own copies from global to shared memory. Before sm_80 it waits for each.
+
+PPRIM_DEVICE u32 shared_address(const void* pointer) {
+  return static_cast<u32>(__cvta_generic_to_shared(pointer));
+}
+
+PPRIM_DEVICE bool has_async_load() { return PPRIM_ARCH >= 800; }
+
+/// Both addresses are multiples of `Bytes`, which is 4, 8 or 16.
+template <int Bytes>
+PPRIM_DEVICE void async_load(void* __restrict__ to, const void* __restrict__ from) {
+#if PPRIM_ARCH >= 800
+  asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+               :
+               : "r"(shared_address(to)), "l"(from), "n"(Bytes));
+#else
+  memcpy(__builtin_assume_aligned(to, Bytes), __builtin_assume_aligned(from, Bytes), Bytes);
+#endif
+}
+
+/// Other threads see the copies after a barrier.
+PPRIM_DEVICE void wait_for_async_loads() {
+#if PPRIM_ARCH >= 800
+  asm volatile("cp.async.wait_all;" : : : "memory");
+#endif
+}
+
 // Bulk copies, by the Tensor Memory Accelerator (TMA) of sm_90 and later. Addresses and sizes are multiples
 // of 16.
 
@@ -192,10 +240,6 @@ PPRIM_DEVICE bool has_bulk_copy() { return PPRIM_ARCH >= 10 * first_ptx_with_bul
 struct copy_barrier {
   u64 state;
 };
-
-PPRIM_DEVICE u32 shared_address(const void* pointer) {
-  return static_cast<u32>(__cvta_generic_to_shared(pointer));
-}
 
 /// For one thread. A block barrier must follow before another thread waits on `barrier`.
 PPRIM_DEVICE void init_copy_barrier([[maybe_unused]] copy_barrier* barrier) {

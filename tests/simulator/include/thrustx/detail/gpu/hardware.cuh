@@ -34,10 +34,18 @@ T& static_object() {
   return object;
 }
 inline void assume_global(const void* /*pointer*/) {}
+template <class T>
+T* as_base(T* pointer) {
+  return pointer;
+}
 template <auto Branch>
 void mark() {
   simulated::mark(simulated::name_of<Branch>());
 }
+
+inline u32 multiply_high(u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }
+inline void count_if(bool counts, u32& count) { count += counts ? 1 : 0; }
+inline u64 multiply_high(u64 a, u64 b) { return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64); }
 
 inline void sync_block() { simulated::join_block(simulated::barrier::plain); }
 inline bool sync_block_any(bool mine) { return simulated::join_block(simulated::barrier::any, mine); }
@@ -108,6 +116,14 @@ inline void post(u64* word, u64 value) {
 inline void fence() {}  // simulated memory is sequentially consistent
 inline void acquire_fence() {}
 inline void spin() { simulated::spin(); }
+
+inline bool has_async_load() { return simulated::here().ptx_version >= 80; }
+template <int Bytes>
+void async_load(void* to, const void* from) {
+  static_assert(Bytes == 4 || Bytes == 8 || Bytes == 16);
+  simulated::async_load(to, from, Bytes);
+}
+inline void wait_for_async_loads() { simulated::wait_for_async_loads(); }
 
 inline constexpr int first_ptx_with_bulk_copy = 90;
 inline bool has_bulk_copy() { return simulated::here().ptx_version >= first_ptx_with_bulk_copy; }
