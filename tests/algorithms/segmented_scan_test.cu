@@ -124,6 +124,31 @@ TEST_P(segmented_scan, takes_ranges) {
   }
 }
 
+TEST_P(segmented_scan, takes_full_tiles_of_words_with_gaps) {
+  const std::size_t n = sized(50'000, 5'000'000);
+  for (const std::size_t length : {7, 100, 991, 992, 3001}) {
+    const std::size_t pitch = length + 1 + (length % 37);
+    const segmentation cut = in_rows(n / length, length, pitch);
+    const std::vector<u32> items = random_bits<u32>(cut.array_size, length);
+    const auto check_way = [&](const auto& layout, direction way) {
+      const device_array<u32> data(items, {length % 3});
+      pprim::segmented_inclusive_scan(pprim::par, layout, data.begin(), data.begin());
+      EXPECT_TRUE(holds(data, reference::scan<u32>(cut.parts, items, items, scan_kind::inclusive,
+                                                   std::nullopt, std::plus<>{}, way)))
+          << length;
+    };
+    const device_array<int> begins(begins_of<int>(cut));
+    const device_array<int> ends(ends_of<int>(cut));
+    const auto ranges = pprim::ranges(begins.begin(), ends.begin(), cut.parts.size(), cut.array_size);
+    const auto rows = pprim::rows(cut.parts.size(), length, pitch);
+    check_way(rows, direction::forward);
+    check_way(ranges, direction::forward);
+    length % 2 == 0 ? check_way(pprim::backward(rows), direction::backward)
+                    : check_way(pprim::backward(ranges), direction::backward);
+  }
+  expect_ran<pprim::detail::scan::branch::load_async>(GetParam() == "sm_90");
+}
+
 struct alignas(16) wide_stretch {
   stretch items;
   record<u32, 20> words;

@@ -10,6 +10,7 @@ enum class branch {
   short_scan,
   short_scan_takes_over,
   load_by_threads,
+  load_async,
   load_words,
   store_words,
   load_by_tma,

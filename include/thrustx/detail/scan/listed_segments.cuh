@@ -4,11 +4,13 @@
 
 #include <thrustx/detail/scan/segments.cuh>
 
+#include <cuda/std/utility>
+
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
 /// A warp tile's words begin with one bit for each item that is a tail, then one for each that a segment
-/// covers.
+/// covers. Those end up in columns: a word has the bits of items that lie 32 apart, as a lane moves them.
 template <class List>
 struct listed_segments : gapless {
   static constexpr int warp_words = (List::has_gaps ? 2 : 1) * warp_size;
@@ -25,11 +27,17 @@ struct listed_segments : gapless {
     return traversal::over(begin, max(begin, list.at(list.segments() - 1).end), backward);
   }
 
-  PPRIM_DEVICE static bool covers([[maybe_unused]] const warp_tile& mine, [[maybe_unused]] u32 item) {
+  struct column_bits {
+    u32 rows;
+
+    PPRIM_DEVICE bool next() { return (::cuda::std::exchange(rows, rows >> 1) & 1) != 0; }
+  };
+
+  PPRIM_DEVICE static auto coverage([[maybe_unused]] const warp_tile& mine, [[maybe_unused]] u32 item) {
     if constexpr (List::has_gaps) {
-      return (mine.words[warp_size + item / warp_size] >> item % warp_size & 1) != 0;
+      return column_bits{mine.words[warp_size + item % warp_size] >> item / warp_size % warp_size};
     } else {
-      return true;
+      return all_covered{};
     }
   }
 
@@ -49,13 +57,12 @@ struct listed_segments : gapless {
       if constexpr (List::has_gaps) covered_words |= cover(covered_bits, begin, last);
     });
     hw::sync_warp();
-    if constexpr (List::has_gaps) {
-      if ((hw::warp_or(covered_words) >> lane_index() & 1) != 0) covered_bits[lane_index()] = ~0U;
-      hw::sync_warp();
-    }
     // An item in a gap counts as a segment of its own, which keeps it out of every sum.
-    const u32 uncovered = List::has_gaps ? ~covered_bits[lane_index()] : 0;
+    u32 uncovered = 0;
     if constexpr (List::has_gaps) {
+      uncovered = (hw::warp_or(covered_words) >> lane_index() & 1) != 0 ? 0 : ~covered_bits[lane_index()];
+      covered_bits[lane_index()] = transpose_bits(~uncovered);
+      hw::sync_warp();
       const u32 covered = hw::warp_add(count_bits(~uncovered));
       had_few_gaps = mine.count - covered <= covered / tuning::items_per_prefetched_padding;
     }

@@ -154,8 +154,8 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
   }
 
  private:
-  // Six divides the 30 items that follow the first of a full thread.
-  static constexpr int unrolled = sizeof(Sum) <= tuning::largest_register_item_bytes ? 6 : 1;
+  static constexpr int unrolled =
+      sizeof(Sum) <= tuning::largest_register_item_bytes ? tuning::unrolled_items : 1;
 
   PPRIM_DEVICE carry with_init(carry from_head) {
     from_head.state &= carry::filled;
@@ -164,22 +164,24 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
 
   PPRIM_DEVICE void store_items(const warp_tile& mine, const carry& before, int open_items) {
     const auto sums = input.items(mine, segments);
-    const auto result = [&](int item, bool is_open) {
-      return is_open ? scan::add<Sum>(op, before.sum, sums[item]) : sums[item];
+    const auto result = [&](const Sum& own, bool is_open) {
+      return is_open ? scan::add<Sum>(op, before.sum, own) : own;
     };
-    segments.for_each_chunk_to_store(mine, [&](const auto& part) {
-      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
-      int i = lane_index() - items_before_in_line(part.first, part.offset.step);
-      if (i >= 0 && i < part.count && covers(i)) {
-        const int item = part.begin + i;
-        detail::assign(part.at(out, i),
-                       seed.exclusive && item == 0 ? before.sum : result(item, item < open_items));
+    segments.template for_each_chunk<true>(mine, [&](const auto& part) {
+      const int lead = lane_index() - items_before_in_line(part.first, part.step);
+      const int item = part.begin + lead;
+      if (lead >= 0 && lead < part.count && segments.coverage(mine, item).next()) {
+        detail::assign(part.in(out)[part.offset(lead)],
+                       seed.exclusive && item == 0 ? before.sum : result(sums[item], item < open_items));
       }
-      i += warp_size;
-      PPRIM_UNROLL(unrolled)
-      for (int open = open_items - part.begin - i; i < part.count; i += warp_size, open -= warp_size) {
-        if (covers(i)) detail::assign(part.at(out, i), result(part.begin + i, open > 0));
-      }
+      auto coverage = segments.coverage(mine, item + warp_size);
+      auto own = sums + (item + warp_size);
+      int open = open_items - (item + warp_size);
+      part.template for_column<unrolled>(out, lead + warp_size, [&](const auto& base, int offset) {
+        if (coverage.next()) detail::assign(base[offset], result(own[0], open > 0));
+        own = own + warp_size;
+        open -= warp_size;
+      });
     });
   }
 
@@ -189,13 +191,13 @@ struct prefix_sums : prefix_sums_traits<Sum, Segments::has_tails> {
     if (seed.exclusive && lane_index() == 0) sums[0] = before.sum;
     PPRIM_UNROLL(1)
     for (int item = lane_index(); item < open_items; item += warp_size) {
-      if (segments.covers(mine, item) && !(seed.exclusive && item == 0))
+      if (segments.coverage(mine, item).next() && !(seed.exclusive && item == 0))
         sums[item] = scan::add<Sum>(op, before.sum, sums[item]);
     }
     hw::sync_warp();
-    segments.for_each_chunk_to_store(mine, [&](const auto& part) {
+    segments.template for_each_chunk<true>(mine, [&](const auto& part) {
       scan::copy_words<Sum>(
-          part.count, [&](int i) { return segments.covers(mine, part.begin + i); },
+          part.count, [&](int i) { return segments.coverage(mine, part.begin + i).next(); },
           [&](int i) { return static_cast<Sum*>(sums + (part.begin + i)); },
           [&](int i) { return out + part.first + part.offset(i); });
     });

@@ -14,6 +14,11 @@
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
+/// A coverage tells whether an item lies in a segment, and goes on to the item 32 later.
+struct all_covered {
+  PPRIM_DEVICE static bool next() { return true; }
+};
+
 /// What most kinds have in common: every position of the traversal holds an item.
 struct gapless {
   static constexpr bool has_tails = true;
@@ -30,21 +35,16 @@ struct gapless {
   }
 
   PPRIM_DEVICE static bool is_dense() { return true; }
-  PPRIM_DEVICE static bool covers(const warp_tile& /*mine*/, int /*item*/) { return true; }
+  PPRIM_DEVICE static all_covered coverage(const warp_tile& /*mine*/, int /*item*/) { return {}; }
 
   PPRIM_DEVICE static layout::range worth_prefetching(const tile& next) {
     return next.items.positions(next.first, next.first + next.count - 1);
   }
 
-  template <class Visit>
-  PPRIM_DEVICE static void for_each_chunk_to_load(const warp_tile& mine, Visit visit) {
+  template <bool IsLean, class Visit>
+  PPRIM_DEVICE static void for_each_chunk(const warp_tile& mine, Visit visit) {
     const traversal& items = mine.whole.items;
-    visit(chunk<steps>{0, mine.count, items.position(mine.first()), {items.step}});
-  }
-
-  template <class Visit>
-  PPRIM_DEVICE static void for_each_chunk_to_store(const warp_tile& mine, Visit visit) {
-    for_each_chunk_to_load(mine, visit);
+    visit(chunk<no_gaps>{0, mine.count, items.position(mine.first()), items.step, {}});
   }
 };
 

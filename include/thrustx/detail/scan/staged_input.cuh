@@ -1,6 +1,7 @@
 // The two ways to fill a stage of the ring: by TMA, or by the warps' own loads.
 #pragma once
 
+#include <thrustx/detail/gpu/async_copy.cuh>
 #include <thrustx/detail/scan/striped_load.cuh>
 #include <thrustx/detail/scan/tile.cuh>
 #include <thrustx/detail/scan/wide_items.cuh>
@@ -26,6 +27,9 @@ struct staged_input {
   static constexpr bool is_padded = !std::is_same_v<Slot, Item>;
   static constexpr bool is_raw = is_plain_pointer_v<In> && std::is_same_v<value_of<In>, Item> &&
                                  std::is_trivially_copy_constructible_v<Item>;
+  static constexpr bool loads_async = is_raw && std::is_trivially_copyable_v<Item> &&
+                                      has_async_words_v<Item> &&
+                                      sizeof(Item) <= tuning::largest_register_item_bytes;
 
   In in;
 
@@ -68,9 +72,12 @@ struct staged_input {
       if (is_bulk(mine.whole, segments)) return complete_bulk(mine);
     }
     hw::mark<branch::load_by_threads>();
-    segments.for_each_chunk_to_load(mine, [&](const auto& part) {
+    if constexpr (loads_async) {
+      if (hw::has_async_load()) return load_async(mine, segments);
+    }
+    segments.template for_each_chunk<false>(mine, [&](const auto& part) {
       const auto staged = items(mine, segments) + part.begin;
-      const auto covers = [&](int i) { return segments.covers(mine, part.begin + i); };
+      const auto covers = [&](int i) { return segments.coverage(mine, part.begin + i).next(); };
       if constexpr (moves_words_v<Item, In>) {
         hw::mark<branch::load_words>();
         scan::copy_words<Item>(
@@ -110,6 +117,21 @@ struct staged_input {
   // A tile is as far off alignment in shared memory as in global memory.
   [[nodiscard]] PPRIM_DEVICE int skew(const tile& whole) const {
     return static_cast<int>(detail::address_of(source(whole)) % bulk_unit);
+  }
+
+  template <class Segments>
+  PPRIM_DEVICE void load_async(const warp_tile& mine, const Segments& segments) const {
+    hw::mark<branch::load_async>();
+    segments.template for_each_chunk<true>(mine, [&](const auto& part) {
+      auto coverage = segments.coverage(mine, part.begin + lane_index());
+      Item* own = items(mine, segments) + part.begin + lane_index();
+      part.template for_column<tuning::unrolled_items>(in, lane_index(), [&](const Item* base, int offset) {
+        if (coverage.next()) detail::async_load_items<1>(own, base + offset, 1, 0);
+        own += warp_size;
+      });
+    });
+    hw::wait_for_async_loads();
+    hw::sync_warp();
   }
 
   // TMA takes whole units only. Half the lanes take the bytes before them, half those after.

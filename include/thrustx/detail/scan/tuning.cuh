@@ -30,6 +30,9 @@ inline constexpr std::size_t most_bytes_per_wide_row = std::size_t{18} << 10;
 /// 31 words: the longest odd run whose flags fit one word. Runs of odd length meet in no bank.
 inline constexpr int most_bytes_per_thread = 124;
 
+/// Six divides the 30 items that follow the first of a full thread.
+inline constexpr int unrolled_items = 6;
+
 /// The largest item of which two stages of one warp fit the smallest shared memory, 64 KiB.
 inline constexpr std::size_t largest_item_bytes = 896;
 
