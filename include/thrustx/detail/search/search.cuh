@@ -9,6 +9,7 @@
 #pragma once
 
 #include <thrustx/detail/call/driver.hpp>
+#include <thrustx/detail/gpu/async_copy.cuh>
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/bulk.cuh>
 #include <thrustx/detail/gpu/iterators.cuh>
@@ -100,8 +101,12 @@ struct search_kernel {
         holds_samples = !has_span;
         if (!has_span) hw::mark<branch::samples_of_haystack>();
       }
-      for (int own = hw::thread_index(); own < count; own += round)
-        answer_needles(first + own, count - own, held, std::make_integer_sequence<int, together>());
+      if (together == 1 || count > threads) {
+        for (int own = hw::thread_index(); own < count; own += round)
+          answer_needles(first + own, count - own, held, std::make_integer_sequence<int, together>());
+      } else if (hw::thread_index() < count) {
+        answer_needles(first + hw::thread_index(), 1, held, std::make_integer_sequence<int, 1>());
+      }
     }
   }
 
@@ -172,6 +177,13 @@ struct search_kernel {
       if (hw::thread_index() == 0 && held.stride == 1) detail::prefetch(haystack + held.first, held.count);
     }
     hw::sync_block();
+    if constexpr (is_plain_pointer_v<Haystack> && has_async_words_v<item>) {
+      if (hw::has_async_load() && held.stride == 1) {
+        detail::async_load_items<threads>(staged(), haystack + held.first, held.count, hw::thread_index());
+        hw::wait_for_async_loads();
+        return hw::sync_block();
+      }
+    }
     const auto keep = [](int index, const item& loaded) { detail::construct(staged() + index, loaded); };
     constexpr int batch = tuning::loads_in_flight(sizeof(item));
     if (held.stride == 1) {
@@ -194,7 +206,8 @@ struct search_kernel {
         needles, static_cast<std::ptrdiff_t>(first) + (Turns * threads < left ? Turns * threads : 0))...};
 
     // Count the window's items before each answer.
-    int before[together] = {};
+    constexpr int turns = sizeof...(Turns);
+    int before[turns] = {};
     if constexpr (has_window) {
       if (held.count > 0) {
         item* base[] = {(static_cast<void>(Turns), staged())...};
@@ -211,9 +224,9 @@ struct search_kernel {
     // Search between two of them, or outside the window.
     std::size_t bounds[] = {(held.first + before[Turns])...};
     if (held.stride > 1 || ((before[Turns] == 0 || before[Turns] == held.count) || ...)) {
-      constexpr int pair = min(together, 2);
+      constexpr int pair = min(turns, 2);
       PPRIM_UNROLL()
-      for (int turn = 0; turn < together; turn += pair) {
+      for (int turn = 0; turn < turns; turn += pair) {
         if (turn * threads < left) search_haystack<pair>(wanted + turn, held, before + turn, bounds + turn);
       }
     }

@@ -60,7 +60,7 @@ inline tile_shape shape_for(std::size_t items, std::size_t needles, std::size_t 
       static_cast<std::size_t>(min(0.9 * static_cast<double>(fits) / per_needle, double{most_tile_needles}));
   // Few needles are spread over all blocks that the card holds. Sparse ones get a thread and a sample each,
   // and leave the shared memory to the L1 cache.
-  const bool is_dense = spanned >= 2 * threads;
+  const bool is_dense = spanned >= threads;
   const std::size_t spread =
       round_up(divide_up(needles, device.multiprocessors * blocks_per_multiprocessor), threads);
   std::size_t tile = is_dense ? min(spanned / threads * threads, spread) : threads;
