@@ -89,7 +89,19 @@ TEST_P(segmented_sort, packs_segments_from_far_apart_among_empty_ones) {
     cut.array_size += gap_for_radix_sort();
     check_offsets(cut, keys_with_ties(cut.array_size), one_in % 2 == 1);
   }
-  expect_ran<sort_branch::sparse_segments, sort_branch::block_passes>();
+  expect_ran<sort_branch::sparse_segments, sort_branch::turn_without_demand, sort_branch::block_passes>();
+}
+
+TEST_P(segmented_sort, gives_each_of_a_few_segments_a_block) {
+  const std::size_t last = short_segment_capacity();
+  for (const std::vector<std::size_t>& lengths :
+       {std::vector<std::size_t>{1, 2, 0}, {3, last}, {last + 1, 77}}) {
+    const segmentation cut = lay_out("few", lengths, gaps::none);
+    check_offsets(cut, random_bits<u32>(cut.array_size, 3), ascending);
+    check_offsets(cut, keys_with_ties(cut.array_size), descending);
+  }
+  expect_ran<sort_branch::block_for_segment, sort_branch::multiway_merge>();
+  expect_not_ran<sort_branch::packed_segments>();
 }
 
 TEST_P(segmented_sort, takes_offsets_that_are_padded_with_empty_segments) {

@@ -63,11 +63,6 @@ sort::partition_limits limits_for(std::size_t key_bytes, std::size_t value_bytes
 
 using compared_pairs = sort::compared_types<sort::table<std::uint32_t*, std::uint32_t*>, std::less<>>;
 
-/// The longest segment that is sorted in shared memory.
-std::size_t short_segment_capacity() {
-  return sort::short_segments_sort<word_pairs>(current_device(), {}).longest_in_place();
-}
-
 struct sample_at {
   PPRIM_DEVICE std::size_t operator()(std::ptrdiff_t sample) const {
     const auto number = static_cast<std::uint32_t>(sample);
@@ -208,10 +203,12 @@ std::vector<std::size_t> merge_sort_edges() {
   return lengths;
 }
 
-bool cuts_fit_their_table(std::size_t n) {
+bool cuts_and_samples_fit(std::size_t n) {
   const sort::merge_limits limits = merge_limits();
   const auto fits = [&](const sort::merge_shape& shape) {
-    return pprim::detail::divide_up(n, shape.tile_items) << shape.way_bits <= limits.most_cuts(n, 0);
+    const std::size_t tiles = pprim::detail::divide_up(n, shape.tile_items);
+    return tiles << shape.way_bits <= limits.most_cuts(n, 0) &&
+           tiles << sort::merge_shape::sample_bits <= limits.most_samples(n, 0);
   };
   return fits(shape_of(limits, n)) &&
          (n > gap_for_radix_sort() || fits(limits.short_shape_of(static_cast<int>(n))));
@@ -220,6 +217,10 @@ bool cuts_fit_their_table(std::size_t n) {
 std::vector<std::size_t> merged_segment_edges() {
   const std::size_t last = sort::short_segments_sort<compared_pairs>(current_device(), {}).longest_in_place();
   return {2, 3, 4, 6, 7, last, last + 1, 8192, 8193, 32'768, 32'769};
+}
+
+std::size_t short_segment_capacity() {
+  return sort::short_segments_sort<word_pairs>(current_device(), {}).longest_in_place();
 }
 
 std::vector<std::size_t> segment_sizes() {

@@ -48,10 +48,12 @@ std::size_t most_ranked_rows(std::size_t key_bytes);
 
 /// For 32-bit pairs and a comparator: both sides of the sizes at which the passes change.
 std::vector<std::size_t> merge_sort_edges();
-bool cuts_fit_their_table(std::size_t n);
+bool cuts_and_samples_fit(std::size_t n);
 
 // Segments of 32-bit keys and values.
 
+/// The longest segment that is sorted in shared memory.
+std::size_t short_segment_capacity();
 /// Lengths of which each takes another method, when they are the segments of one array.
 std::vector<std::size_t> segment_sizes();
 std::vector<std::size_t> segment_edges();

@@ -116,9 +116,9 @@ TEST_P(sort_comparators, takes_one_array_of_any_length) {
   expect_no_fallback();
 }
 
-TEST_P(sort_comparators, has_room_for_the_cuts_of_any_length) {
+TEST_P(sort_comparators, has_room_for_the_cuts_and_samples_of_any_length) {
   for (std::size_t n = 1; n < std::size_t{1} << 36U; n += 1 + (n / 300))
-    ASSERT_TRUE(cuts_fit_their_table(n)) << n;
+    ASSERT_TRUE(cuts_and_samples_fit(n)) << n;
 }
 
 TEST_P(sort_comparators, fits_its_tiles_whatever_the_keys) {
@@ -139,6 +139,55 @@ TEST_P(sort_comparators, keeps_every_pair_of_one_array_and_leaves_the_next_call_
       check_array(pprim::par, n, key_shape::cell_numbers, kind);
   }
   expect_ran<sort_branch::broken_comparator, sort_branch::broken_merge_pass>();
+}
+
+/// Too small to hold a pointer, so threads sort their first items in registers.
+struct small_order {
+  __host__ __device__ bool operator()(u32 a, u32 b) {
+    calls = (calls * 1664525U) + 1013904223U + a;
+    return (a | b) >> 31U != 0 ? calls >> 31U != 0 : a / 2 < b / 2;
+  }
+
+  u32 calls = 0;
+};
+
+TEST_P(sort_comparators, takes_any_number_of_items_for_each_thread) {
+  tolerate_races();
+  std::vector<std::size_t> sizes = {2, 31, 33, 255, 257, 511, 512, 513, sized(70'000, 3'000'000)};
+  for (std::size_t n = 1100; n < 5000; n += 900) sizes.push_back(n);
+  for (const bool is_broken : {false, true}) {
+    for (const std::size_t n : sizes) {
+      std::vector<u32> keys = random_below<u32>(n, n, n);
+      for (std::size_t i = 0; is_broken && i < n; i += 3) keys[i] |= 1U << 31U;
+      const device_array<u32> device_keys(keys);
+      const device_array<u32> values(positions<u32>(n));
+      thrust::sort_by_key(pprim::par, device_keys.begin(), device_keys.end(), values.begin(), small_order{});
+
+      std::vector<u32> order = values.read();
+      std::vector<u32> expected = positions<u32>(n);
+      ASSERT_TRUE(std::all_of(order.begin(), order.end(), [&](u32 from) { return from < n; })) << n;
+      EXPECT_TRUE(holds(device_keys, reference::gather(order, keys))) << n;
+      if (is_broken) {
+        std::sort(order.begin(), order.end());
+      } else {
+        std::stable_sort(expected.begin(), expected.end(),
+                         [&](u32 a, u32 b) { return keys[a] / 2 < keys[b] / 2; });
+      }
+      EXPECT_TRUE(same_bits(order, expected)) << n;
+    }
+    expect_ran<sort_branch::broken_comparator>(is_broken);
+  }
+  expect_ran<sort_branch::one_item_each, sort_branch::insertion_in_registers>();
+}
+
+TEST_P(sort_comparators, gives_each_of_a_few_segments_a_block) {
+  tolerate_races();
+  for (const rule kind : {rule::less, rule::at_random}) {
+    for (const std::vector<std::size_t>& lengths : {std::vector<std::size_t>{2, 0, 500}, {1500, 9000}})
+      check_segments(lay_out("few", lengths, gaps::between_segments), key_shape::cell_numbers, kind);
+  }
+  expect_ran<sort_branch::block_for_segment, sort_branch::multiway_merge>();
+  expect_not_ran<sort_branch::packed_segments>();
 }
 
 TEST_P(sort_comparators, succeeds_within_the_scratch_of_thrusts_sort) {

@@ -5,6 +5,7 @@
 #include <support/card_test.hpp>
 
 #include <thrustx/detail/sort/sample/sample_sort.cuh>
+#include <thrustx/detail/sort/segmented/tuning.cuh>
 
 namespace support {
 namespace {
@@ -117,15 +118,44 @@ TEST_P(sort_limits, the_plan_takes_all_digits_of_text) {
   const std::vector<u64> random = random_bits<u64>(n, 9);
   const auto check_masked = [&](u64 mask, bool is_text) {
     std::vector<u64> keys = random;
-    for (u64& key : keys) key = (key & mask) | ((key & mask) << 7U & 0x8080'8080'8080'8080);
+    for (u64& key : keys) key &= mask;
     forget_what_ran();
     check_pairs(keys, ascending);
     expect_ran<sort_branch::text_like_digits>(is_text);
     expect_ran<sort_branch::local_sort>(!is_text);
   };
-  // Each byte's highest bit repeats its lowest, so that the digits lie over the bytes.
+  // The first three letters tell little apart.
   check_masked(0x0101'010f'0f0f'0f0f, true);
   check_masked(0x0101'017f'7f7f'7f7f, false);
+}
+
+TEST_P(sort_limits, digits_leap_over_bits_that_decide_nothing) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32));
+  const std::vector<u64> random = random_bits<u64>(n, 10);
+  // Letters; a flag above a number; single bits; and a gap just above the lowest bit.
+  for (const u64 mask :
+       {0x1f1f'1f1f'1f1f'1f1fULL, 0x8000'0000'000f'ffffULL, 0x1010'0404'0000'2221ULL, 0x1f1ULL}) {
+    forget_what_ran();
+    std::vector<u64> keys = random;
+    for (u64& key : keys) key = (key & mask) | (0x6060'6060'6060'6060 & ~mask);
+    check_pairs(keys, mask % 3 == 0);
+    expect_ran<sort_branch::split_digit>();
+
+    // No sample is likely to hold the one key with a bit in the gap.
+    keys[n / 3] ^= u64{1} << (pprim::detail::bit_length(mask) - 7);
+    check_pairs(keys, mask % 3 != 0);
+    if (mask > 0x1f1) expect_ran<sort_branch::recount>();
+  }
+}
+
+TEST_P(sort_limits, a_block_takes_few_digits_of_small_numbers_among_marks) {
+  for (const u64 mark : {~u64{0}, ~u64{0} << 9U, u64{0xffff} << 20U}) {
+    std::vector<u64> keys = random_below<u64>(1500, 300, mark);
+    for (std::size_t i = 0; i < keys.size(); i += 7) keys[i] |= mark;
+    check_pairs(keys, mark % 2 == 0);
+  }
+  expect_ran<sort_branch::rank_by_digits>();
+  expect_not_ran<sort_branch::transposition>();
 }
 
 TEST_P(sort_limits, a_lone_block_takes_periodic_keys) {
@@ -183,6 +213,28 @@ TEST_P(sort_limits, an_overlap_in_a_long_list_is_forgotten_by_the_next_call) {
                                  data.begin(), values.begin());
     for (std::size_t i = 0; !overlaps && i < keys.size(); i += 2) std::sort(&expected[i], &expected[i] + 2);
     EXPECT_TRUE(holds(data, expected)) << overlaps;
+  }
+}
+
+TEST_P(sort_limits, an_overlap_is_found_wherever_warps_and_blocks_meet) {
+  constexpr std::size_t part = pprim::detail::sort::tuning::overlaps_checked_at_once;
+  for (const std::size_t segments : {part + 2, segment_count_edges().back()}) {
+    const std::vector<u32> keys = random_bits<u32>(2 * segments, 4);
+    std::vector<int> bounds(segments + 1);
+    for (std::size_t i = 0; i <= segments; ++i) bounds[i] = static_cast<int>(2 * i);
+    const device_array<int> ends(bounds);
+    const device_array<u32> values(keys.size());
+    for (const std::size_t early : {std::size_t{31}, std::size_t{32}, std::size_t{248}, std::size_t{249},
+                                    std::size_t{497}, part, part + 1}) {
+      std::vector<int> starts = bounds;
+      --starts[early];
+      const device_array<int> begins(starts);
+      const device_array<u32> data(keys);
+      pprim::segmented_sort_by_key(pprim::par,
+                                   pprim::ranges(begins.begin(), ends.begin() + 1, segments, keys.size()),
+                                   data.begin(), values.begin());
+      EXPECT_TRUE(holds(data, keys)) << early << " of " << segments;
+    }
   }
 }
 

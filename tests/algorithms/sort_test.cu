@@ -199,8 +199,8 @@ TEST_P(sort, passes_over_no_bits_that_follow_the_one_above) {
     expect_ran<sort_branch::local_sort>();
   }
 
-  std::vector<u64> around_half = small;
-  for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 15U);
+  std::vector<u64> around_half = random_below<u64>(n, 1U << 20U, 9);
+  for (u64& key : around_half) key += (u64{1} << 63U) - (1U << 19U);
   forget_what_ran();
   check_pairs(around_half, descending);
   expect_ran<sort_branch::local_sort>();

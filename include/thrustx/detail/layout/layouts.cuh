@@ -90,6 +90,11 @@ struct backward {
 };
 
 template <class Layout>
+inline constexpr bool is_one_segment_v = std::is_same_v<Layout, whole>;
+template <class Count>
+inline constexpr bool is_one_segment_v<counted<Count>> = true;
+
+template <class Layout>
 inline constexpr bool is_backward_v = false;
 template <class Layout>
 inline constexpr bool is_backward_v<backward<Layout>> = true;

@@ -24,9 +24,12 @@ struct integer_array {
 
   [[nodiscard]] PPRIM_DEVICE std::size_t clamped_at(std::size_t index, std::size_t array_size) const {
     if (data == nullptr) return 0;
-    const u64 bits = is_wide ? static_cast<const u64*>(data)[index] : static_cast<const u32*>(data)[index];
-    const bool is_negative = is_signed && bits >> (is_wide ? 63 : 31) != 0;
-    return is_negative ? 0 : min<std::size_t>(bits, array_size);
+    // Without a branch, the loads of several integers overlap. A narrow one is its own last word.
+    const u32* const words = static_cast<const u32*>(data) + (is_wide ? 2 * index : index);
+    const u32 first = words[0];
+    const u32 last = words[is_wide ? 1 : 0];
+    const u64 bits = u64{is_wide ? last : 0} << 32 | first;
+    return is_signed && last >> 31 != 0 ? 0 : min<std::size_t>(bits, array_size);
   }
 
   PPRIM_DEVICE void prefetch(std::size_t first, int count) const {

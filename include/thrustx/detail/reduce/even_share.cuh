@@ -16,11 +16,6 @@ PPRIM_BEGIN_DETAIL
 namespace reduce {
 
 template <class List>
-inline constexpr bool is_one_segment_v = std::is_same_v<List, layout::whole>;
-template <class Count>
-inline constexpr bool is_one_segment_v<layout::counted<Count>> = true;
-
-template <class List>
 inline constexpr bool may_have_gaps_v = std::is_same_v<List, layout::rows>;
 template <class Begins, class Ends, bool Gaps>
 inline constexpr bool may_have_gaps_v<layout::ranges<Begins, Ends, Gaps>> = Gaps;
@@ -110,7 +105,9 @@ class even_share {
            list_.segments() <= tuning::most_counted_segments;
   }
 
-  PPRIM_DEVICE static bool may_own_segments() { return !is_one_segment_v<List> && hw::grid_blocks() > 1; }
+  PPRIM_DEVICE static bool may_own_segments() {
+    return !layout::is_one_segment_v<List> && hw::grid_blocks() > 1;
+  }
 
   [[nodiscard]] PPRIM_DEVICE layout::range segments_of(int block) const {
     const std::size_t first = min(block * segments_per_block_, list_.segments());

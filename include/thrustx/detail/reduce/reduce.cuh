@@ -23,7 +23,7 @@ inline constexpr bool fits_v = ((sizeof(Sums) <= scan::tuning::largest_item_byte
 template <class List, class Reducer, class Writer>
 struct reduce_kernel {
   using sum = typename Reducer::sum_type;
-  using carry = scan::carry<sum, !is_one_segment_v<List>>;
+  using carry = scan::carry<sum, !layout::is_one_segment_v<List>>;
   static constexpr int threads = tuning::threads;
   static constexpr int min_blocks = tuning::min_blocks(sizeof(sum));
   static constexpr int warps = threads / warp_size;
@@ -53,7 +53,7 @@ struct reduce_kernel {
     const layout::range span = shares.span(ticket);
 
     // Sum the span, and write the segments that lie within it.
-    if constexpr (is_one_segment_v<List>) {
+    if constexpr (layout::is_one_segment_v<List>) {
       const carry total = warp_reduce<Reducer>(reducer).of_range(span, warp_size);
       if (lane_index() == 0) {
         detail::construct(shared().open + warp_index(), total);

@@ -8,6 +8,7 @@
 //                          more, in an array of up to a million                merge sort
 //                          to 24,576, or to 1/1,024 of the array               a block sorts one
 //                          more                                                hybrid radix sort
+//   Three doubles or more  46,000 to 660,000 rows                              merge sort
 //   Comparator, one array                                                      merge sort
 //   Comparator, segments   to 6,400                                            a block sorts many at once
 //                          more                                                merge sort
@@ -139,17 +140,23 @@ class segments_sort {
   hybrid_radix_sort<Types> radix_;
 };
 
-template <class Layout>
-inline constexpr bool is_one_array_v = std::is_same_v<Layout, layout::whole>;
-template <class Count>
-inline constexpr bool is_one_array_v<layout::counted<Count>> = true;
+/// Floats use all their bits, so a key with more than a word of them takes several radix sorts. Measured on
+/// three doubles: the merge sort beats ranking them at 450 for each multiprocessor, and their two radix sorts
+/// at 1,900. The bounds are where the times should cross.
+template <class Fields>
+inline constexpr bool has_long_floats_v = Fields::float_bytes > sizeof(u128);
+
+inline bool merges_long_floats(const device_info& device, std::size_t items) {
+  const std::size_t each = items / device.multiprocessors;
+  return each > 350 && each < 5000;
+}
 
 template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>
 using method_for = std::conditional_t<
     Types::is_compared,
     std::conditional_t<std::is_same_v<Layout, layout::whole>, merge_sort<Types>,
                        compared_segments_sort<Types>>,
-    std::conditional_t<is_one_array_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>>;
+    std::conditional_t<layout::is_one_segment_v<Layout>, array_sort<Types, MayRank>, segments_sort<Types>>>;
 
 }  // namespace sort
 PPRIM_END_DETAIL

@@ -74,11 +74,10 @@ auto sorter_for(const Order& order) {
   }
 }
 
-/// Floats use all their bits, so such a key takes several radix sorts, and a merge sort can be faster.
 template <class Sorter>
-inline constexpr bool has_long_floats_v = false;
+inline constexpr bool may_merge_fields_v = false;
 template <class Table, class Codec>
-inline constexpr bool has_long_floats_v<by_fields<Table, Codec>> = Codec::fields::float_bytes > sizeof(u128);
+inline constexpr bool may_merge_fields_v<by_fields<Table, Codec>> = has_long_floats_v<typename Codec::fields>;
 
 /// Whether a position does not fit 32 bits.
 inline bool is_huge(std::size_t size) { return size > 0 && size - 1 > hw::largest_narrow_count(); }
@@ -147,9 +146,8 @@ void run(const call_context& call, const Layout& layout, const table<Keys, Value
 
   if (layout.array_size() == 0) return detail::run_call(call, nothing_to_sort{});
   if constexpr (std::is_same_v<Layout, layout::whole> && !is_argsort_v<Values>) {
-    if constexpr (has_long_floats_v<sorter_type>) {
-      if (tuning::merges_long_floats(call.device, layout.length))
-        return sort::run(call, layout, rows, sorter.less());
+    if constexpr (may_merge_fields_v<sorter_type>) {
+      if (merges_long_floats(call.device, layout.length)) return sort::run(call, layout, rows, sorter.less());
     }
     sort::run_whole(call, layout.length, rows, sorter);
   } else {

@@ -15,8 +15,13 @@ struct block_contents {
   Ordered range;
 };
 
-/// Maps an item to a number with 32 bits after the point, which never descends with the key. Its whole part
-/// is the bin.
+/// A number with 32 bits after the point.
+struct bin_place {
+  u32 bin;
+  u32 fraction;
+};
+
+/// Maps an item to a place that never descends with the key.
 template <class Codec, class Groups>
 class bin_map {
   using ordered = typename Codec::ordered;
@@ -47,14 +52,15 @@ class bin_map {
   /// Whether the other bits tell all keys of a bin apart.
   [[nodiscard]] PPRIM_DEVICE bool is_exact() const { return is_exact_; }
 
-  PPRIM_DEVICE u64 operator()(ordered own, u32 item) const {
+  PPRIM_DEVICE bin_place operator()(ordered own, u32 item) const {
     const u32 top = by_value_.applies() ? by_value_(own) : top_bits(own - least_) + item * index_weight_;
     if constexpr (Groups::is_one) {
-      return u64{top} * scale_;
+      return {hw::multiply_high(top, scale_), top * scale_};
     } else {
       const group in = groups_.group_of(item);
       const u32 first_bin = in.start >> halvings_;
-      return u64{top} * ((in.end >> halvings_) - first_bin) + (u64{first_bin} << 32);
+      const u32 bins = (in.end >> halvings_) - first_bin;
+      return {first_bin + hw::multiply_high(top, bins), top * bins};
     }
   }
 

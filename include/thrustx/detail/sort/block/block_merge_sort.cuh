@@ -7,9 +7,10 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-template <class Types, int Threads, int MostMovedBytes = tuning::most_moved_bytes>
+/// `Aim` is one of the two in tuning.cuh.
+template <class Types, int Threads, class Aim = tuning::for_throughput>
 class block_merge_sort {
-  using list = merge_list<Types, MostMovedBytes>;
+  using list = merge_list<Types, Aim::most_moved_bytes, Aim::most_copied_bytes>;
   using merger = merge_order<Threads, list, typename Types::codec>;
   static constexpr int bytes_per_item = list::bytes_per_item;
   static constexpr int header_bytes = 2 * Threads * sizeof(u16);
@@ -38,15 +39,17 @@ class block_merge_sort {
   PPRIM_DEVICE contents fill(int count, Fetch fetch) const {
     PPRIM_ASSERT(count >= 0 && count <= room_.capacity);
     const pairs<Types> items = list_at(0).items;
-    for_each_fetched<Threads, Types::batch>(
-        count, fetch, [&](int item, const auto& own) { items.put(item, own.key, own.value); });
+    for_each_fetched<Threads, Types::batch>(hw::thread_index(), count, fetch, [&](int item, const auto& own) {
+      items.put(item, own.key, own.value);
+    });
     hw::sync_block();
     return {count};
   }
 
   /// For `put`, a rank stands for its item, as both are of one group.
   template <class Groups, class Put>
-  PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put) const {
+  PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put,
+                         bool /*is_alone*/ = false) const {
     merger lists = start();
     lists.sort(held.count, groups);
     if (!is_whole(lists)) return;

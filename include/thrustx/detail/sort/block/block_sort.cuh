@@ -26,7 +26,7 @@ class block_sort {
   struct alignas(16) header {
     ordered least[warps];
     ordered least_inverted[warps];
-    ordered differing[warps];
+    deciding_bits<ordered, true> bits[warps];
 
     u32 warp_totals[warps];
     u32 comparisons[warps];
@@ -87,8 +87,8 @@ class block_sort {
   /// The same for a caller who knows bounds on the keys, and so makes the `contents` itself.
   PPRIM_DEVICE void fill(int count, const pairs<Types>& from) const {
     PPRIM_ASSERT(count > 0 && count <= capacity());
-    copy_pairs<Threads>(from, items(), count);
     clear_bins(count);
+    load_pairs<Threads>(from, items(), count);
     hw::sync_block();
   }
 
@@ -103,9 +103,9 @@ class block_sort {
       if (are_compared(held, groups, held.range > 0 ? digits_of(held) + 1 : 1))
         return sort_by_comparing(held.count, groups, put);
     }
-    digit_order<Types, Threads> by_digits{
-        codec_,        items(), held.count,         half_words(0),
-        half_words(1), bins(),  head().warp_totals, {head().differing, head().least}};
+    digit_order<Types, Threads> by_digits{codec_,        items(), held.count,         half_words(0),
+                                          half_words(1), bins(),  head().warp_totals, head().bits,
+                                          head().least};
     by_digits.sort(held.least, held.least + held.range, groups, is_alone);
     drain(held.count, by_digits.order,
           [&](u32 rank, u32 place, const auto& own) { put(rank, by_digits.swizzle(place), own); });
@@ -196,62 +196,64 @@ class block_sort {
     const auto place_of = [&](int item) { return map(codec_(keys[item]), item); };
 
     // Count the items of each bin.
-    for_each_in_batches<Threads, 4>(held.count, place_of,
-                                    [&](int /*item*/, u64 place) { hw::atomic_add(bin_at(place), 1U); });
+    for_each_in_batches<Threads, 4>(held.count, place_of, [&](int /*item*/, const bin_place& place) {
+      hw::atomic_add(bin_at(place), 1U);
+    });
     hw::sync_block();
     if (!scan_bins(held, map.is_exact())) return false;
     hw::mark<branch::rank_by_bins>();
 
     // Group them by bin, each as a word of its fraction and its index. That moves a bin's start to its end.
-    for_each_in_batches<Threads, 4>(held.count, place_of, [&](int item, u64 place) {
-      words()[hw::atomic_add(bin_at(place), 1U)] = (static_cast<u32>(place) & ~map.index_mask()) | item;
+    for_each_in_batches<Threads, 4>(held.count, place_of, [&](int item, const bin_place& place) {
+      words()[hw::atomic_add(bin_at(place), 1U)] = (place.fraction & ~map.index_mask()) | item;
     });
     hw::sync_block();
 
     // Rank each within its bin.
+    const u32* const end = words() + held.count;
     PPRIM_UNROLL(1)
-    for (int slot = hw::thread_index(); slot < held.count; slot += Threads) {
-      const u32 word = words()[slot];
+    for (const u32* slot = words() + hw::thread_index(); slot < end; slot += Threads) {
+      const u32 word = *slot;
       const u32 item = word & map.index_mask();
       const auto own = items().get(item);
       const u32* const bin = bin_at(map(codec_(own.key), item));
       const u32 start = bin[-1];
       const auto size = static_cast<int>(bin[0] - start);
-      u32 before = 0;
+      u32 rank = start;
       if (map.is_exact()) {
-        before = add_up(start, size, [&](u32 other) { return other < word ? 1U : 0U; });
+        for_each_in_bin(start, size,
+                        [&](bool is_in, u32 other) { hw::count_if(is_in && other < word, rank); });
       } else {
-        // The high half counts the words with the same fraction, this one included.
-        const u32 both = add_up(start, size, [&](u32 other) {
-          return ((other ^ word) & ~map.index_mask()) == 0 ? 1U << 16 : other < word ? 1U : 0U;
+        u32 through = start;  // the words with the same fraction too, this one included
+        for_each_in_bin(start, size, [&](bool is_in, u32 other) {
+          hw::count_if(is_in && other < word - item, rank);
+          hw::count_if(is_in && other <= (word | map.index_mask()), through);
         });
-        before = both >> 16 == 1 ? both & 0xffff : items_before(start, size, item, map.index_mask());
+        if (through - rank > 1) rank = start + items_before(start, size, item, map.index_mask());
       }
-      PPRIM_ASSERT(before < static_cast<u32>(size));
-      put(start + before, item, own);
+      PPRIM_ASSERT(rank - start < static_cast<u32>(size));
+      put(rank, item, own);
     }
     return true;
   }
 
-  [[nodiscard]] PPRIM_DEVICE u32* bin_at(u64 place) const {
-    PPRIM_ASSERT(place >> 32 < static_cast<u64>(most_bins()));
-    return bins() + static_cast<u32>(place >> 32);
+  [[nodiscard]] PPRIM_DEVICE u32* bin_at(const bin_place& place) const {
+    PPRIM_ASSERT(place.bin < static_cast<u32>(most_bins()));
+    return bins() + place.bin;
   }
 
-  // Adds up `weigh(word)` over a bin. It reads four words at a time, which is all that most bins hold.
-  template <class Weigh>
-  [[nodiscard]] PPRIM_DEVICE u32 add_up(u32 start, int size, Weigh weigh) const {
-    u32 sum = 0;
+  // Calls `visit(is_in_bin, word)` for four words at a time, which is all that most bins hold.
+  template <class Visit>
+  PPRIM_DEVICE void for_each_in_bin(u32 start, int size, Visit visit) const {
     const u32* other = words() + start;
     PPRIM_UNROLL(1)
     do {
       const u32 four[] = {other[0], other[1], other[2], other[3]};
-      sum += weigh(four[0]) + (size > 1 ? weigh(four[1]) : 0) + (size > 2 ? weigh(four[2]) : 0) +
-             (size > 3 ? weigh(four[3]) : 0);
+      PPRIM_UNROLL()
+      for (int i = 0; i < 4; ++i) visit(i == 0 || size > i, four[i]);
       other += 4;
       size -= 4;
     } while (size > 0);
-    return sum;
   }
 
   // Where two words have the same fraction, only the keys can tell their order.
@@ -262,8 +264,7 @@ class block_sort {
     PPRIM_UNROLL(2)
     for (int i = 0; i < size; ++i) {
       const u32 item = words()[start + i] & index_mask;
-      const ordered other = codec_(items().keys[item]);
-      before += other < own || (other == own && item < own_item) ? 1 : 0;
+      before += is_before(codec_(items().keys[item]), item, own, own_item) ? 1 : 0;
     }
     return before;
   }

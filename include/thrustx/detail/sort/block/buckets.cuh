@@ -33,20 +33,28 @@ PPRIM_DEVICE int sort_leading_buckets(const block_sort<Types, Threads>& block, p
   const typename Types::key next = from.keys[takes_all ? 0 : count];
   block.fill(count, from);
 
-  // Leave the bucket that reaches beyond what fits.
   const auto within_bucket = bits_below<ordered>(shift);
   const auto bucket_of = [&](int item) { return codec(block.items().keys[item]) & ~within_bucket; };
-  const ordered beyond = codec(next) & ~within_bucket;
-  int whole = takes_all ? count : warp_search(0, count, [&](int item) { return bucket_of(item) >= beyond; });
-  if (whole == 0) return 0;
-  whole = items_before_gap(whole, within_bucket, bucket_of);
   const ordered least = bucket_of(0);
-  const ordered range = bucket_of(whole - 1) - least;
-  if (shift <= digit_bits && range >= digit_values &&
-      range <= static_cast<u32>(whole) / tuning::repeats_for_one_digit) {
-    hw::mark<branch::buckets_of_one_digit>();
-    whole = warp_search(0, whole, [&](int item) { return bucket_of(item) - least >= digit_values; });
+  if (warp_index() == 0) {
+    // Leave the bucket that reaches beyond what fits.
+    const ordered beyond = codec(next) & ~within_bucket;
+    int taken =
+        takes_all ? count : warp_search(0, count, [&](int item) { return bucket_of(item) >= beyond; });
+    if (taken > 0) {
+      taken = items_before_gap(taken, within_bucket, bucket_of);
+      const ordered range = bucket_of(taken - 1) - least;
+      if (shift <= digit_bits && range >= digit_values &&
+          range <= static_cast<u32>(taken) / tuning::repeats_for_one_digit) {
+        hw::mark<branch::buckets_of_one_digit>();
+        taken = warp_search(0, taken, [&](int item) { return bucket_of(item) - least >= digit_values; });
+      }
+    }
+    if (lane_index() == 0) *block.warp_totals() = taken;
   }
+  hw::sync_block();
+  const auto whole = static_cast<int>(*block.warp_totals());
+  if (whole == 0) return 0;
 
   hw::mark<branch::local_sort>();
   if (hw::thread_index() == Threads - 1) (from + count).prefetch_items(count_from(count, length, whole));

@@ -20,28 +20,30 @@ struct digit_order {
   int count;
   u16* order;  // the result: where the items lie, in their sorted order
   u16* other_order;
-  u32* counts;           // for `digit_counts`
-  u32* warp_totals;      // a word for each warp
-  ordered* per_warp[2];  // the same
+  u32* counts;                              // for `digit_counts`
+  u32* warp_totals;                         // a word for each warp
+  deciding_bits<ordered, true>* warp_bits;  // the same
+  ordered* warp_closest;
   row_swizzle swizzle{};
 
   /// No ordered key lies below `least` or above `greatest`.
   template <class Groups>
   PPRIM_DEVICE void sort(ordered least, ordered greatest, const Groups& groups, bool is_alone) {
-    ordered differing = 0;
+    deciding_bits<ordered, true> found{};
     bool descends = false;
     PPRIM_UNROLL(2)
     for (int item = hw::thread_index(); item < count; item += Threads) {
-      differing |= key_in(item) ^ key_in(0);
+      found.take(key_in(item) ^ key_in(0));
       descends |= key_in(item) < key_in(max(item - 1, 0));
       order[item] = static_cast<u16>(item);
     }
     if (!hw::sync_block_any(descends)) return hw::mark<branch::block_finds_sorted>();
-    differing = block_union<Threads>(differing, per_warp[0]);
+    found = block_union<Threads>(found, warp_bits);
+    ordered differing = found.mask();
     hw::mark<branch::rank_by_digits>();
 
     // Subtracting the least key narrows a range that straddles a power of two, but fills gaps between fields.
-    const ordered constant_low = bits_below<ordered>(lowest_bit(differing));
+    const ordered constant_low = bits_below<ordered>(lowest_bit(found.differing));
     least &= ~constant_low;
     const ordered in_range = bits_below<ordered>(bit_length(greatest - least)) & ~constant_low;
     const bool subtracts = digits_in(in_range) < digits_in(differing);
@@ -101,9 +103,9 @@ struct digit_order {
       closest = min(closest, (own ^ (key_in(other < count ? other : other - count) - base)) - 1);
     }
     closest = warp_least(closest);
-    if (lane_index() == 0) per_warp[1][warp_index()] = closest;
+    if (lane_index() == 0) warp_closest[warp_index()] = closest;
     hw::sync_block();
-    closest = warp_least(per_warp[1][lane_index() % warps]) + 1;
+    closest = warp_least(warp_closest[lane_index() % warps]) + 1;
 
     const int needed_from = max(bit_length(closest) - 1 - tuning::spare_leading_bits, 0);
     ordered rest = differing;

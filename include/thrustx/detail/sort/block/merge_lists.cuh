@@ -15,6 +15,7 @@ template <class Types>
 struct pair_list {
   using entry = typename pairs<Types>::pair;
   static constexpr int bytes_per_item = 2 * (Types::key_bytes + Types::value_bytes);
+  static constexpr int held_bytes = Types::key_bytes + Types::value_bytes;  // an entry and its key
 
   pairs<Types> items;
 
@@ -32,10 +33,12 @@ struct pair_list {
   PPRIM_DEVICE static int item_at(int place) { return place; }
 };
 
-template <class Types>
+/// The comparator gets copies of keys of up to `MostCopiedBytes`, and loads of the others only what it needs.
+template <class Types, int MostCopiedBytes>
 struct index_list {
   using entry = int;
   static constexpr int bytes_per_item = Types::key_bytes + Types::value_bytes + 2 * sizeof(u16);
+  static constexpr int held_bytes = Types::key_bytes + sizeof(entry);
 
   pairs<Types> items;
   u16* indices;
@@ -49,15 +52,28 @@ struct index_list {
   [[nodiscard]] PPRIM_DEVICE entry at(int place) const { return indices[place]; }
   PPRIM_DEVICE static entry unmoved(int place) { return place; }
   PPRIM_DEVICE void put(int place, entry item) const { indices[place] = static_cast<u16>(item); }
-  [[nodiscard]] PPRIM_DEVICE const typename Types::key& key_of(entry item) const { return items.keys[item]; }
+  [[nodiscard]] PPRIM_DEVICE decltype(auto) key_of(entry item) const {
+    using key = typename Types::key;
+    if constexpr (is_bitwise_v<key> && sizeof(key) <= MostCopiedBytes) {
+      // The keys begin at a multiple of 16 bytes, so their size tells how wide a load may be.
+      using word = word_of_size<min<std::size_t>(sizeof(key) & (0 - sizeof(key)), 16)>;
+      word words[sizeof(key) / sizeof(word)];
+      PPRIM_UNROLL()
+      for (std::size_t i = 0; i < sizeof(key) / sizeof(word); ++i)
+        words[i] = reinterpret_cast<const word*>(items.keys + item)[i];
+      return sort::from_bytes<key>(words);
+    } else {
+      return items.key_at(item);
+    }
+  }
   [[nodiscard]] PPRIM_DEVICE int item_at(int place) const { return at(place); }
 };
 
-template <class Types, int MostMovedBytes>
+template <class Types, int MostMovedBytes, int MostCopiedBytes>
 using merge_list =
     std::conditional_t<Types::key_bytes + Types::value_bytes <= MostMovedBytes &&
                            fits_registers_v<typename Types::key> && fits_registers_v<typename Types::value>,
-                       pair_list<Types>, index_list<Types>>;
+                       pair_list<Types>, index_list<Types, MostCopiedBytes>>;
 
 }  // namespace sort
 PPRIM_END_DETAIL

@@ -4,7 +4,7 @@
 // strict weak order, those shares may not fit together, and the list then holds some items twice.
 #pragma once
 
-#include <thrustx/detail/sort/block/block_room.cuh>
+#include <thrustx/detail/sort/block/insertion_sort.cuh>
 #include <thrustx/detail/sort/block/merge_lists.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -28,10 +28,11 @@ struct merge_order {
   PPRIM_DEVICE void sort(int count, const Groups& groups) {
     hw::mark<branch::rank_by_merging>();
     has_moved = true;
+    if (Groups::is_one && count <= Threads) return sort_one_each(count);
     const int per_thread = share_of(count, Threads);
     const int own_first = min(hw::thread_index() * per_thread, count);
     const int own_last = min(own_first + per_thread, count);
-    sort_by_insertion(own_first, own_last, groups);
+    sort::sort_by_insertion(order, own_first, own_last, groups, less);
     hw::sync_warp();
 
     PPRIM_UNROLL(1)
@@ -52,7 +53,8 @@ struct merge_order {
         PPRIM_UNROLL(1)
         for (; first < last && last > runs.end; --last) other.put(last - 1, order.at(last - 1));
       }
-      merge_level(runs, first, last, 4 * threads <= warp_size, [this](int place) { return order.at(place); });
+      merge_level(runs, first, last, first < last, 4 * threads <= warp_size,
+                  [this](int place) { return order.at(place); });
     }
   }
 
@@ -62,17 +64,21 @@ struct merge_order {
     has_moved = true;
     // A share that would reach over the end of a pair is split between two threads.
     const int per_thread = share_of(starts[pieces], Threads - (pieces - 1) / 2);
+    const auto start_of = [&](int piece) { return starts[min(piece, pieces)]; };
+    int pair = 0;
+    PPRIM_UNROLL(1)
+    for (int step = (1 << index_bits(pieces)) / 4; step > 0; step /= 2) {
+      const int later = pair + step;
+      if (start_of(2 * later) < (hw::thread_index() - later + 1) * per_thread) pair = later;
+    }
+    // A thread keeps its places. One without any, between two pairs, still hands on its neighbour's check.
+    const int uncut = (hw::thread_index() - pair) * per_thread;
+    const int first = max(uncut, start_of(2 * pair));
+    const int last = min(uncut + per_thread, start_of(2 * pair + 2));
     const auto merge_pairs = [&](int width, auto item_at) {
-      const auto start_of = [&](int run) { return starts[min(run * width, pieces)]; };
-      int pair = 0;
-      PPRIM_UNROLL(1)
-      for (int step = (1 << index_bits(pieces)) / (4 * width); step > 0; step /= 2) {
-        const int later = pair + step;
-        if (start_of(2 * later) < (hw::thread_index() - later + 1) * per_thread) pair = later;
-      }
-      const run_pair runs{start_of(2 * pair), start_of(2 * pair + 1), start_of(2 * pair + 2)};
-      const int first = (hw::thread_index() - pair) * per_thread;
-      merge_level(runs, max(first, runs.begin), min(first + per_thread, runs.end), false, item_at);
+      const int piece = 2 * pair & -(2 * width);
+      const run_pair runs{start_of(piece), start_of(piece + width), start_of(piece + 2 * width)};
+      merge_level(runs, first, last, first <= last && first < starts[pieces], false, item_at);
     };
     merge_pairs(1, [this](int place) { return order.unmoved(place); });
     PPRIM_UNROLL(1)
@@ -89,34 +95,48 @@ struct merge_order {
     return max(divide_up(count, threads), tuning::fewest_merged_items(sizeof(key))) | 1;
   }
 
-  template <class Groups>
-  PPRIM_DEVICE void sort_by_insertion(int first, int last, [[maybe_unused]] const Groups& groups) const {
-    using held = std::conditional_t<fits_registers_v<key>, const key, const key&>;
+  // With a thread for each item, a level takes only that item's search of the other run. The items stay where
+  // they are until the end, and the shares' ends serve as lists of their indices.
+  PPRIM_DEVICE void sort_one_each(int count) {
+    hw::mark<branch::one_item_each>();
+    const int item = hw::thread_index();
+    const bool has_item = item < count;
+    const auto own = order.unmoved(min(item, count - 1));
+    int place = item;
+    share_ends[item] = share_ends[Threads + item] = static_cast<u16>(item);
+    hw::sync_warp();
     PPRIM_UNROLL(1)
-    for (int item = first; item < last; ++item) {
-      int begin = first;
-      if constexpr (!Groups::is_one) begin = max(first, static_cast<int>(groups.group_of(item).start));
-      const auto entry = order.unmoved(item);
-      held own = order.key_of(entry);
-      int place = item;
-      PPRIM_UNROLL(1)
-      for (; place > begin; --place) {
-        const auto earlier = order.at(place - 1);
-        held its = order.key_of(earlier);
-        if (!less(own, its)) break;
-        order.put(place, earlier);
+    for (int run = 1; run < count; run *= 2) {
+      const u16* const items = share_ends + turn;
+      turn ^= Threads;
+      if (has_item) {
+        const int middle = (place & -(2 * run)) + run;
+        const bool is_later = place >= middle;
+        const int first = is_later ? middle - run : middle;
+        place +=
+            sort::partition_point(first, max(min(first + run, count), first),
+                                  [&](int at) {
+                                    const auto its = order.unmoved(items[at]);
+                                    return less(order.key_of(sort::either(is_later, own, its)),
+                                                order.key_of(sort::either(is_later, its, own))) != is_later;
+                                  }) -
+            middle;
+        share_ends[turn + place] = static_cast<u16>(item);
       }
-      order.put(place, entry);
+      4 * run <= warp_size ? hw::sync_warp() : hw::sync_block();
+      is_broken |= has_item && share_ends[turn + place] != item;
     }
+    if (has_item) other.put(place, own);
+    ::cuda::std::swap(order, other);
   }
 
   // `stays_in_warp` tells that the next level, like this one, merges no runs of two warps.
   template <class ItemAt>
-  PPRIM_DEVICE void merge_level(const run_pair& runs, int first, int last, bool stays_in_warp,
-                                ItemAt item_at) {
+  PPRIM_DEVICE void merge_level(const run_pair& runs, int first, int last, bool takes_part,
+                                bool stays_in_warp, ItemAt item_at) {
     u16* const own_end = share_ends + turn + hw::thread_index();
     merged_share own{};
-    if (first < last) {
+    if (takes_part) {
       own = sort::merge_share(
           runs, first, last, item_at,
           [this](const auto& entry) -> decltype(auto) { return order.key_of(entry); }, less,
@@ -124,7 +144,7 @@ struct merge_order {
       *own_end = static_cast<u16>(own.to);
     }
     stays_in_warp ? hw::sync_warp() : hw::sync_block();
-    if (first < last && first > runs.begin) is_broken |= own_end[-1] != own.from;
+    if (takes_part && first > runs.begin) is_broken |= own_end[-1] != own.from;
     turn ^= Threads;
     ::cuda::std::swap(order, other);
   }

@@ -10,16 +10,21 @@ PPRIM_BEGIN_DETAIL
 namespace sort {
 
 /// The first index from `low` to `high` for which `holds` is false, or `high`. The number of candidates does
-/// not depend on the answers, so the loop does not wait for them.
+/// not depend on the answers, so only one addition lies between an answer and the next probe.
 template <class Index, class Holds>
 PPRIM_DEVICE Index partition_point(Index low, Index high, Holds holds) {
+  Index candidates = high - low + 1;
+  Index half = candidates >> 1;
+  Index probe = low + half - 1;
   PPRIM_UNROLL(1)
-  for (Index candidates = high - low + 1; candidates > 1;) {
-    const Index half = candidates >> 1;
+  while (half > 0) {
     candidates -= half;
-    if (holds(low + half - 1)) low += half;
+    const Index next_half = candidates >> 1;
+    const Index up = probe + next_half;
+    probe = holds(probe) ? up : up - half;
+    half = next_half;
   }
-  return low;
+  return probe + 1;
 }
 
 /// How many of the first `diagonal` merged items are from A. `is_before(b, a)` compares by index in each run.
@@ -34,6 +39,10 @@ PPRIM_DEVICE Index merge_path(Index diagonal, Index a_count, Index b_count, IsBe
 template <class Key>
 inline constexpr bool fits_registers_v =
     sizeof(Key) <= 16 && is_bitwise_v<Key>&& std::is_copy_assignable_v<Key>;
+
+/// Whether a comparator is likely to read other arrays: it can hold a pointer, or its keys are pointers.
+template <class Less, class Key>
+inline constexpr bool seems_to_read_arrays_v = sizeof(Less) >= sizeof(void*) || std::is_pointer_v<Key>;
 
 /// For a type that is copied as bytes. `?:` would choose between two addresses, and so put both in local
 /// memory.
@@ -64,7 +73,7 @@ struct merged_share {
 template <class ItemAt, class KeyOf, class Less, class Put>
 PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last, ItemAt item_at, KeyOf key_of,
                                       const Less& less, Put put) {
-  PPRIM_ASSERT(runs.begin <= first && first < last && last <= runs.end);
+  PPRIM_ASSERT(runs.begin <= first && first <= last && last <= runs.end);
   using key = std::decay_t<decltype(key_of(item_at(0)))>;
   constexpr bool holds_keys = fits_registers_v<key>;
   const auto hold = [&](const auto& item) {
@@ -81,11 +90,10 @@ PPRIM_DEVICE merged_share merge_share(const run_pair& runs, int first, int last,
       return less(key_of(b_key), key_of(a_key));
     }
   };
+  const int mirror = runs.middle + first - 1;  // the sum of two places that lie across the diagonal
   const int from =
-      runs.begin +
-      merge_path(first - runs.begin, runs.middle - runs.begin, runs.end - runs.middle, [&](int b, int a) {
-        return is_before(hold(item_at(runs.middle + b)), hold(item_at(runs.begin + a)));
-      });
+      sort::partition_point(max(runs.begin, first - (runs.end - runs.middle)), min(first, runs.middle),
+                            [&](int a) { return !is_before(hold(item_at(mirror - a)), hold(item_at(a))); });
 
   int a = from;
   int b = runs.middle + (first - from);

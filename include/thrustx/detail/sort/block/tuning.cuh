@@ -38,14 +38,30 @@ inline constexpr int most_transposition_rounds = 10;
 
 // Merging.
 
-/// Pairs of up to this many bytes move themselves. That takes about as many accesses as an index does, but
-/// fewer in a row. Measured: larger ones leave a block too few items.
-inline constexpr int most_moved_bytes = 8;
+/// Small pairs move themselves. That takes about as many accesses as an index does, but fewer in a row. Small
+/// keys are copied by the widest loads, where the comparator would load word after word. Measured: larger
+/// pairs leave a block too few items, and of larger keys most words are never compared.
+struct for_throughput {
+  static constexpr int most_moved_bytes = 8;
+  static constexpr int most_copied_bytes = 16;
+};
+
+/// Where the card is not full, only the steps in a row count.
+struct for_latency {
+  static constexpr int most_moved_bytes = 16;
+  static constexpr int most_copied_bytes = 64;
+};
 
 /// A thread's search for its share of a merge takes about 7 comparisons, so one item for each thread more
 /// than doubles their number. Measured: it saves a tenth of the time only where a comparison takes several
 /// loads in a row.
 PPRIM_HOST_DEVICE constexpr int fewest_merged_items(int key) { return key <= 8 ? 3 : 1; }
+
+/// The items that a thread sorts in its registers, if each takes so many bytes there. The code grows with the
+/// square, and they must fit half of 64 registers.
+PPRIM_HOST_DEVICE constexpr int inserted_in_registers(int bytes) {
+  return bytes <= 4 ? 17 : bytes <= 8 ? 13 : bytes <= 12 ? 9 : 7;
+}
 
 // Passes through global memory.
 

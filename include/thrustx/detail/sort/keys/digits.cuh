@@ -1,6 +1,7 @@
 // Digits are laid over the bits that decide the keys' order, so the other bits cost nothing.
 #pragma once
 
+#include <thrustx/detail/sort/branch.cuh>
 #include <thrustx/detail/sort/keys/key_codec.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -44,7 +45,23 @@ PPRIM_DEVICE int take_highest_digit(Word& bits) {
   return shift;
 }
 
-/// The same from below. The digit stays within a key of `KeyBytes`, even if it then overlaps the one before.
+/// The same, but the digit leaps over the first gap in `bits`. Letters so take 6 digits in place of 8.
+template <class Codec, class Word>
+PPRIM_DEVICE digit_place take_highest_split_digit(Word& bits) {
+  const int top = bit_length(bits);
+  const int gap_top = bit_length(static_cast<Word>(~bits & bits_below<Word>(top)));
+  const int low_width = digit_bits - (top - gap_top);
+  const int below_gap = bit_length(static_cast<Word>(bits & bits_below<Word>(gap_top)));
+  if (!digit_place::may_split<Codec> || top <= digit_bits || low_width <= 0 || below_gap == 0)
+    return digit_place::at(take_highest_digit(bits));
+  hw::mark<branch::split_digit>();
+  const int shift = max(below_gap - low_width, 0);
+  bits &= bits_below<Word>(shift);
+  return {shift, top - digit_bits, low_bits(low_width)};
+}
+
+/// The same from below, without a leap. The digit stays within a key of `KeyBytes`, even if it then overlaps
+/// the one before.
 template <int KeyBytes, class Word>
 PPRIM_DEVICE int take_lowest_digit(Word& bits) {
   const int shift = min(lowest_bit(bits), 8 * KeyBytes - digit_bits);

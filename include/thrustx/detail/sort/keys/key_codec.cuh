@@ -54,20 +54,46 @@ struct key_codec {
   }
 };
 
+/// Where a digit lies in a key. Its high bits may come from above a gap of bits that decide nothing.
+struct digit_place {
+  int shift;
+  int high_shift;
+  u32 low_mask;  // the bits that come by `shift`
+
+  PPRIM_DEVICE static digit_place at(int shift) { return {shift, shift, digit_values - 1}; }
+
+  /// In 32 bits, gaps seldom add up to a digit, and 128 are mostly packed. The gap that a sample finds in the
+  /// exponents of floats holds the bits of their rare small values.
+  template <class Codec>
+  static constexpr bool may_split = sizeof(typename Codec::word) == sizeof(u64) && !Codec::is_floating;
+
+  template <class Codec, class Word>
+  [[nodiscard]] PPRIM_DEVICE u32 in(Word key) const {
+    auto bits = static_cast<u32>(key >> shift);
+    if constexpr (may_split<Codec>)
+      bits = (bits & low_mask) | (static_cast<u32>(key >> high_shift) & ~low_mask);
+    return bits % digit_values;
+  }
+
+  template <class Word>
+  [[nodiscard]] PPRIM_DEVICE Word mask() const {
+    return Word{low_mask} << shift | static_cast<Word>(digit_values - 1 - low_mask) << high_shift;
+  }
+};
+
 /// One digit of a key's ordered form.
 template <class Codec>
 struct digit_picker {
   Codec codec;
-  int shift;
+  digit_place place;
   u32 flip;  // an integer's digit can be picked first, and flipped then
 
-  PPRIM_DEVICE static digit_picker at(Codec codec, int shift) {
-    return {codec, shift, static_cast<u32>(codec.flip >> shift) % digit_values};
+  PPRIM_DEVICE static digit_picker at(Codec codec, digit_place place) {
+    return {codec, place, place.in<Codec>(codec.flip)};
   }
 
   PPRIM_DEVICE u32 operator()(typename Codec::word key) const {
-    return Codec::is_floating ? static_cast<u32>(codec(key) >> shift) % digit_values
-                              : static_cast<u32>(key >> shift) % digit_values ^ flip;
+    return Codec::is_floating ? place.in<Codec>(codec(key)) : place.in<Codec>(key) ^ flip;
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/call/scratch_plan.hpp>
+#include <thrustx/detail/gpu/async_copy.cuh>
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/bulk.cuh>
 #include <thrustx/detail/gpu/iterators.cuh>
@@ -58,6 +59,15 @@ struct pairs {
 
   PPRIM_DEVICE pairs operator+(std::size_t items) const { return {keys + items, values + items}; }
 
+  /// For arrays in global memory that a loop indexes. See `hw::as_base`.
+  [[nodiscard]] PPRIM_DEVICE pairs as_base() const {
+    if constexpr (Types::has_values) {
+      return {hw::as_base(keys), hw::as_base(values)};
+    } else {
+      return {hw::as_base(keys), {}};
+    }
+  }
+
   struct pair {
     typename Types::key key;
     typename Types::value value;
@@ -110,6 +120,12 @@ PPRIM_DEVICE auto writer(const Pairs& to) {
   return [to](u32 rank, u32 /*item*/, const auto& own) { to.put(rank, own.key, own.value); };
 }
 
+template <class Types>
+PPRIM_DEVICE auto writer(const pairs<Types>& to) {
+  return
+      [base = to.as_base()](u32 rank, u32 /*item*/, const auto& own) { base.put(rank, own.key, own.value); };
+}
+
 /// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
 template <class Types>
 struct double_buffer {
@@ -123,7 +139,7 @@ struct double_buffer {
 };
 
 template <class Fetch, class Use, class Index, std::size_t... Steps>
-PPRIM_DEVICE void fetch_then_use(Index first, Index stride, Index last, Fetch& fetch, Use& use,
+PPRIM_DEVICE void fetch_then_use(Index first, Index stride, Index last, Fetch&& fetch, Use&& use,
                                  std::index_sequence<Steps...> /*all*/) {
   const std::decay_t<decltype(fetch(first))> fetched[] = {
       fetch(min<Index>(first + Index{Steps} * stride, last))...};
@@ -131,11 +147,12 @@ PPRIM_DEVICE void fetch_then_use(Index first, Index stride, Index last, Fetch& f
    ...);
 }
 
-/// `for_each_in_batches` for the caller's own types, which need not be assignable or have a default.
+/// `for_each_in_batches` for the caller's own types, which need not be assignable or have a default. `thread`
+/// is this one's index among the `Threads`.
 template <int Threads, int Batch, class Fetch, class Use>
-PPRIM_DEVICE void for_each_fetched(int count, Fetch fetch, Use use) {
+PPRIM_DEVICE void for_each_fetched(int thread, int count, Fetch fetch, Use use) {
   PPRIM_UNROLL(1)
-  for (int first = hw::thread_index(); first < count; first += Batch * Threads)
+  for (int first = thread; first < count; first += Batch * Threads)
     sort::fetch_then_use(first, Threads, count - 1, fetch, use, std::make_index_sequence<Batch>());
 }
 
@@ -145,6 +162,29 @@ PPRIM_DEVICE void copy_pairs(pairs<Types> from, pairs<Types> to, int count) {
   for_each_in_batches<Threads, Types::batch>(
       count, [&](int item) { return from.get(item); },
       [&](int item, const auto& own) { to.put(item, own.key, own.value); });
+}
+
+template <class Types>
+inline constexpr bool has_async_pairs_v = has_async_words_v<typename Types::key> &&
+                                          (!Types::has_values || has_async_words_v<typename Types::value>);
+
+/// For one of `Threads` threads, and pairs that are copied as bytes.
+template <int Threads, class Types>
+PPRIM_DEVICE void async_load_pairs(int thread, const pairs<Types>& from, const pairs<Types>& to, int count) {
+  detail::async_load_items<Threads>(to.keys, from.keys, count, thread);
+  if constexpr (Types::has_values) detail::async_load_items<Threads>(to.values, from.values, count, thread);
+}
+
+/// `copy_pairs` from global to shared memory.
+template <int Threads, class Types>
+PPRIM_DEVICE void load_pairs(const pairs<Types>& from, const pairs<Types>& to, int count) {
+  if constexpr (has_async_pairs_v<Types>) {
+    if (hw::has_async_load()) {
+      sort::async_load_pairs<Threads>(hw::thread_index(), from, to, count);
+      return hw::wait_for_async_loads();
+    }
+  }
+  sort::copy_pairs<Threads>(from, to, count);
 }
 
 }  // namespace sort

@@ -7,7 +7,6 @@
 
 #include <thrustx/detail/sort/block/block_merge_sort.cuh>
 #include <thrustx/detail/sort/merge/partition.cuh>
-#include <thrustx/detail/sort/merge/pieces.cuh>
 #include <thrustx/detail/sort/merge/progress.cuh>
 #include <thrustx/detail/sort/merge/tile_copy.cuh>
 
@@ -19,12 +18,14 @@ template <class Types, class Blocks>
 struct merge_sort_kernel {
   static constexpr int threads = threads_for_callers_code(Blocks::threads);
   static constexpr int min_blocks = Blocks::per_multiprocessor;
-  using sorter = block_merge_sort<Types, threads, Blocks::most_moved_bytes>;
+  using sorter = block_merge_sort<Types, threads, typename Blocks::aim>;
 
   // The sorter follows this in shared memory.
   struct alignas(16) header {
     tile_pieces pieces;
     std::size_t target;  // where the tile goes
+    u32 first_sample;    // that the tile holds
+    int sampled_rank;    // where that lies in the tile
     u32 from_side;
     u32 to_side;
     u32 tickets[2];
@@ -37,6 +38,8 @@ struct merge_sort_kernel {
   block_room room;
   // Scratch, which one tile does not need.
   merge_progress progress;
+  typename Types::key*
+      samples;    // copies of the keys that lie a stride apart, which keeps a search in the cache
   u64* cuts;      // for each tile and run: the run's items that go before the tile
   u32* given_up;  // for each segment: 0, or 1 more than the pass
 
@@ -124,10 +127,10 @@ struct merge_sort_kernel {
       const tile_place place = tiles.place_of(tile);
       if (!takes(place, pass, is_troubled)) continue;
       const run_group runs(shape, place, pass);
-      sides.with(place.side_after(pass), [&](const auto& from) {
-        sort::find_cuts(shape, runs, static_cast<int>(turn & low_bits(turn_bits)) * samples_per_turn, from,
-                        less, cuts + (std::size_t{tile - runs.tile} << shape.way_bits));
-      });
+      const std::size_t first_tile = tile - runs.tile;
+      sort::find_cuts(shape, runs, static_cast<int>(turn & low_bits(turn_bits)) * samples_per_turn,
+                      samples + (first_tile << shape.sample_bits), sides, place.side_after(pass), less,
+                      cuts + (first_tile << shape.way_bits));
     }
   }
 
@@ -136,9 +139,10 @@ struct merge_sort_kernel {
   PPRIM_DEVICE void list_first_run(u32 tile) const {
     const tile_place place = tiles.place_of(tile);
     const layout::range range = range_of(place);
-    head().pieces.enter(range.begin, lane_index() == 0 ? static_cast<int>(range.size()) : 0);
     if (lane_index() != 0) return;
-    (sides.home + range.begin).prefetch_items(static_cast<int>(range.size()));
+    head().pieces.enter_one(range.begin, static_cast<int>(range.size()));
+    head().first_sample = tile << tiles.shape.sample_bits;
+    head().sampled_rank = 0;
     if (place.index == 0 && given_up != nullptr) given_up[place.entry] = 0;
     head().target = range.begin;
     head().from_side = 0;
@@ -163,15 +167,17 @@ struct merge_sort_kernel {
     const u32 size =
         from <= to && to <= length ? static_cast<u32>(min<std::size_t>(to - from, too_many)) : too_many;
     const bool fits = hw::warp_add(size) < too_many;
-    if (fits && size > 0) {
-      sides.with(place.side_after(pass), [&](const auto& side) {
-        (side + (runs.begin_of(way) + from)).prefetch_items(static_cast<int>(size));
-      });
-    }
     head().pieces.enter(runs.begin_of(way) + from, fits ? static_cast<int>(size) : 0);
     const std::size_t before = warp_sums(from);
     if (lane_index() != warp_size - 1) return;
     head().target = runs.begin + before;
+    if (pass + 1 < place.passes) {
+      const std::size_t sample = divide_up(before, tiles.shape.stride());
+      head().first_sample = ((tile - runs.tile) << tiles.shape.sample_bits) + static_cast<u32>(sample);
+      head().sampled_rank = static_cast<int>(sample * tiles.shape.stride() - before);
+    } else {
+      head().sampled_rank = room.capacity;
+    }
     head().from_side = place.side_after(pass);
     head().to_side = place.side_after(pass + 1);
     if (fits) return;
@@ -189,10 +195,8 @@ struct merge_sort_kernel {
     auto lists = block.start();
     // Where the merges have lost items, the tile is loaded again, and keeps its order.
     for (bool orders = is_first_run || pieces.count > 1;; orders = false) {
-      sides.with(head().from_side, [&](const auto& from) {
-        sort::copy_tile<threads, Types>(pieces.items(), from, lists.order.items,
-                                        [&] { return tile_pieces::cursor(pieces); });
-      });
+      sides.with(head().from_side,
+                 [&](const auto& from) { sort::load_tile<threads>(pieces, from, lists.order.items); });
       hw::sync_block();
       if (!orders) break;
       is_first_run ? lists.sort(pieces.items(), one_group{}) : lists.merge(pieces.count, pieces.starts);
@@ -202,9 +206,15 @@ struct merge_sort_kernel {
     }
     draw();
     sides.with(head().to_side, [&](const auto& to) {
-      sort::copy_tile<threads, Types>(pieces.items(), lists.order.items, to + head().target,
-                                      [&] { return [&](int rank) { return lists.item_at(rank); }; });
+      sort::store_tile<threads>(pieces.items(), lists.order.items, to + head().target,
+                                [&](int rank) { return lists.item_at(rank); });
     });
+    PPRIM_ASSERT(samples == nullptr || threads * tiles.shape.stride() >= room.capacity);
+    const int rank = head().sampled_rank + hw::thread_index() * tiles.shape.stride();
+    if (samples != nullptr && rank < pieces.items()) {
+      detail::construct(samples + head().first_sample + hw::thread_index(),
+                        lists.order.items.key_at(lists.item_at(rank)));
+    }
   }
 
   // Of the segments that gave up on the spare side. Any number of blocks may take part.

@@ -19,12 +19,9 @@ class merge_sort {
   using long_kernel =
       std::conditional_t<MayBeLong, merge_sort_kernel<Types, tuning::long_array_blocks>, short_kernel>;
 
-  // Whether the comparator seems to read other arrays.
-  static constexpr bool holds_pointers =
-      sizeof(typename Types::codec) >= sizeof(void*) || std::is_pointer_v<typename Types::key>;
-  static constexpr unsigned long_shared_percent =
-      tuning::long_shared_percent(Types::key_bytes, holds_pointers);
-  static constexpr int long_blocks = tuning::long_blocks(Types::key_bytes);
+  static constexpr bool holds_pointers = seems_to_read_arrays_v<typename Types::codec, typename Types::key>;
+  static constexpr unsigned long_shared_percent = tuning::long_shared_percent(holds_pointers);
+  static constexpr int long_blocks = tuning::long_array_blocks::per_multiprocessor;
 
  public:
   /// For a call that does not need it: the steps do nothing.
@@ -47,7 +44,7 @@ class merge_sort {
       : merge_sort(device, list.array_size,
                    static_cast<u32>(min(list.array_size / shortest, list.segments))) {}
 
-  explicit operator bool() const { return tiles_.array_length > 0; }
+  explicit operator bool() const { return tiles_.array_tiles > 0; }
 
   void load(const device_info& device) {
     if (is_long_) {
@@ -64,8 +61,9 @@ class merge_sort {
       tiles_.list.head = progress_.head_of_list();
       tiles_.list.entries = scratch.take<big_segment>(tiles_.list.capacity);
     }
-    spare_ = take_pairs<Types>(scratch, tiles_.array_length);
+    spare_ = take_pairs<Types>(scratch, tiles_.array.segment.size());
     cuts_ = scratch.take<u64>(most_cuts_);
+    samples_ = scratch.take<typename Types::key>(most_samples_);
     given_up_ = scratch.take<u32>(max(tiles_.list.capacity, 1U));
   }
 
@@ -82,14 +80,15 @@ class merge_sort {
     if (items == 0) return;
     const merge_limits limits = limits_on(device);
     most_cuts_ = limits.most_cuts(items, segments);
+    most_samples_ = limits.most_samples(items, segments);
     is_long_ = MayBeLong && !limits.is_short(items);
     tiles_.shape = is_long_                                 ? limits.long_shape_of(items)
                    : segments == 0 && limits.is_lone(items) ? merge_shape{static_cast<int>(items), 1}
                                                             : limits.short_shape_of(static_cast<int>(items));
     tiles_.list.tile_items = tiles_.shape.tile_items;
     tiles_.list.capacity = segments;
-    tiles_.array_length = items;
     tiles_.array_tiles = static_cast<u32>(divide_up(items, tiles_.shape.tile_items));
+    tiles_.array = tile_place::first_of(tiles_.shape, {0, items}, 0, tiles_.array_tiles);
   }
 
   template <class Kernel>
@@ -97,7 +96,8 @@ class merge_sort {
               bool is_early) const {
     const int most_items = most_tiles() > 1 ? tiles_.shape.most_items() : tiles_.shape.tile_items;
     const block_room room{round_up(most_items, warp_size), 0};
-    const Kernel sorts{tiles_, {input.home, spare_}, input.codec, room, progress_, cuts_, given_up_};
+    const Kernel sorts{tiles_,   {input.home, spare_}, input.codec, room, progress_, samples_, cuts_,
+                       given_up_};
     const std::size_t shared_bytes = Kernel::shared_bytes(room);
     auto blocks = static_cast<int>(min<std::size_t>(most_tiles(), loaded.resident_blocks(shared_bytes)));
     if (is_long_) blocks = min(blocks, call.device.multiprocessors * long_blocks);
@@ -113,8 +113,10 @@ class merge_sort {
 
   merge_tiles tiles_{};
   std::size_t most_cuts_ = 0;
+  std::size_t most_samples_ = 0;
   pairs<Types> spare_{};
   merge_progress progress_{};
+  typename Types::key* samples_ = nullptr;
   u64* cuts_ = nullptr;
   u32* given_up_ = nullptr;
   bool is_long_ = false;

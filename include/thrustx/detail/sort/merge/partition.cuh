@@ -11,65 +11,75 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// How many of `most` items, `step` apart from `first` on, come before the sample at `own`. Of equal keys,
-/// that of the earlier run does. Items from `end` on do not count.
-template <class Pairs, class Less>
-PPRIM_DEVICE std::size_t count_before(const Pairs& from, const Less& less, std::size_t own, std::size_t first,
-                                      u32 step, std::size_t most, std::size_t end) {
+/// How many of `count` keys from `first` on come before the one at `own`. Of equal keys, that of the earlier
+/// run does. It loads `Probes` small keys at once.
+template <int Probes, class Keys, class Less, class Position>
+PPRIM_DEVICE u32 count_before(const Keys& from, const Less& less, Position own, Position first, u32 count) {
   using key = std::decay_t<decltype(from.key_at(0))>;
   const bool is_later = first > own;
-  const auto count_by = [&](auto is_less) {
-    return sort::partition_point(std::size_t{0}, most, [&](std::size_t index) {
-      const std::size_t other = first + index * step;
-      return other < end && is_less(other) == is_later;
-    });
-  };
   if constexpr (fits_registers_v<key>) {
     const key sample = from.key_at(own);
-    return count_by([&](std::size_t other) {
-      const key its = from.key_at(other);
-      return less(sort::either(is_later, its, sample), sort::either(is_later, sample, its));
-    });
+    const auto key_at = [&](u32 index) -> key { return from.key_at(first + index); };
+    const auto is_before = [&](const key& its) {
+      return less(sort::either(is_later, its, sample), sort::either(is_later, sample, its)) == is_later;
+    };
+    if constexpr (Probes == 1)
+      return sort::partition_point(0U, count, [&](u32 at) { return is_before(key_at(at)); });
+    u32 low = 0;
+    PPRIM_UNROLL(1)
+    while (low < count) {
+      const u32 step = (count - low + Probes) / (Probes + 1);
+      u32 passed = 0;
+      sort::fetch_then_use(
+          low + step - 1, step, count - 1, key_at,
+          [&](u32 /*at*/, const key& its) { passed += is_before(its) ? step : 0; },
+          std::make_index_sequence<Probes>());
+      low += passed;
+      count = min(count, low + step - (passed < Probes * step ? 1 : 0));
+    }
+    return low;
   } else {
-    return count_by([&](std::size_t other) {
-      return less(from.key_at(is_later ? other : own), from.key_at(is_later ? own : other));
+    return sort::partition_point(0U, count, [&](u32 index) {
+      const Position other = first + index;
+      return less(from.key_at(is_later ? other : own), from.key_at(is_later ? own : other)) == is_later;
     });
   }
 }
 
 /// For whole warps, with a lane for each run and sample: ranks the tile's samples from `first_sample` on.
-/// `cuts` holds a word for each run and tile of the group.
-template <class Pairs, class Less>
+/// `samples` and `cuts` are those of the group. The cuts are a word for each run and tile.
+template <class Types>
 PPRIM_DEVICE void find_cuts(const merge_shape& shape, const run_group& runs, int first_sample,
-                            const Pairs& from, const Less& less, u64* cuts) {
+                            typename Types::key* samples, const compared_sides<Types>& sides, u32 side,
+                            const typename Types::codec& less, u64* cuts) {
   const int way = lane_index() & (shape.ways() - 1);
   const auto own_way = static_cast<int>(runs.tile >> runs.run_bits);
-  const auto stride = static_cast<u32>(shape.stride());
-  const std::size_t sample = (std::size_t{runs.tile & low_bits(runs.run_bits)} << shape.sample_bits) +
-                             first_sample + (lane_index() >> shape.way_bits);
-  const bool is_sample = sample * stride < runs.length_of(own_way);
-  const std::size_t own = runs.begin_of(own_way) + sample * stride;
-  const std::size_t begin = runs.begin_of(way);
-  const std::size_t end = begin + runs.length_of(way);
-  const bool searches = is_sample && way != own_way && begin < end;
+  const u32 own = (runs.tile << shape.sample_bits) + first_sample + (lane_index() >> shape.way_bits);
+  const u32 first = runs.first_sample_of(way);
+  const bool is_sample = own < runs.samples;
 
-  std::size_t before = way == own_way ? sample : 0;
-  if (searches) {
-    before = sort::count_before(from, less, own, begin, stride,
-                                std::size_t{1} << (runs.run_bits + shape.sample_bits), end);
+  u32 before = own - first;
+  if (is_sample && way != own_way) {
+    const pairs<key_and_value<typename Types::key, no_values>> keys{samples, {}};
+    before = sort::count_before<1>(keys, less, own, first, runs.first_sample_of(way + 1) - first);
   }
-  std::size_t rank = before;
+  u32 rank = before;
   PPRIM_UNROLL(1)
   for (int lanes = 1; lanes < shape.ways(); lanes *= 2) rank += shuffle(rank, lane_index() ^ lanes);
   if (!is_sample || (rank & low_bits(shape.sample_bits)) != 0) return;
 
+  const auto stride = static_cast<std::size_t>(shape.stride());
   std::size_t cut = before * stride;
-  if (searches && before > 0) {
+  if (way != own_way && before > 0) {
     cut -= stride - 1;
-    cut += sort::count_before(from, less, own, begin + cut, 1, stride - 1, end);
+    sides.with(side, [&](const auto& from) {
+      cut += sort::count_before<tuning::probes_of_cut>(
+          from, less, runs.begin + own * stride, runs.begin_of(way) + cut,
+          count_from(cut, runs.length_of(way), shape.stride() - 1));
+    });
   }
   // Under a broken comparator, two samples may claim one rank.
-  hw::post(cuts + (rank >> shape.sample_bits << shape.way_bits) + way, u64{cut});
+  hw::post(cuts + (std::size_t{rank >> shape.sample_bits} << shape.way_bits) + way, u64{cut});
 }
 
 }  // namespace sort

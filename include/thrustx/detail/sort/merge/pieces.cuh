@@ -30,26 +30,30 @@ struct tile_pieces {
     }
   }
 
-  /// Tells one thread the positions of its items, which it asks for in ascending order.
-  class cursor {
-   public:
-    PPRIM_DEVICE explicit cursor(const tile_pieces& pieces) : pieces_(pieces) {}
+  /// For one thread.
+  PPRIM_DEVICE void enter_one(std::size_t position, int size) {
+    moves[0] = position;
+    starts[0] = 0;
+    starts[1] = size;
+    count = 1;
+  }
 
-    PPRIM_DEVICE std::size_t operator()(int item) {
-      PPRIM_UNROLL(1)
-      for (; item >= end_; ++next_) {
-        move_ = pieces_.moves[next_];
-        end_ = pieces_.starts[next_ + 1];
-      }
-      return move_ + item;
+  /// Shares the tile out evenly. Each warp calls `visit(position, index, size)` for the pieces of its share.
+  template <int Threads, class Visit>
+  PPRIM_DEVICE void for_each_of_warp(Visit visit) const {
+    const auto share = static_cast<int>(divide_up(static_cast<u32>(items()), Threads)) * warp_size;
+    const auto edge = [&](int piece) {
+      return clamp(starts[min(piece, count)], warp_index() * share, (warp_index() + 1) * share);
+    };
+    const int first = edge(lane_index());
+    const int size = edge(lane_index() + 1) - first;
+    PPRIM_UNROLL(1)
+    for (u32 left = hw::ballot(size > 0); left != 0; left &= left - 1) {
+      const int piece = lowest_bit(left);
+      const int index = shuffle(first, piece);
+      visit(moves[piece] + index, index, shuffle(size, piece));
     }
-
-   private:
-    const tile_pieces& pieces_;
-    std::size_t move_ = 0;
-    int end_ = 0;
-    int next_ = 0;
-  };
+  }
 };
 
 }  // namespace sort

@@ -19,7 +19,7 @@ struct merge_shape {
   /// A bound on the items between two cuts.
   [[nodiscard]] int most_items() const { return tile_items + (ways() - 1) * stride(); }
 
-  [[nodiscard]] PPRIM_DEVICE int passes_for(u32 last_tile) const {
+  [[nodiscard]] PPRIM_HOST_DEVICE int passes_for(u32 last_tile) const {
     return divide_up(bit_length(last_tile), way_bits);
   }
 };
@@ -70,11 +70,15 @@ class merge_limits {
             divide_up(levels, divide_up(levels, tuning::way_bits_of_long_array))};
   }
 
-  /// For any array up to this size, and so many more tiles. A tile shrinks by half at most.
+  // Bounds for any array up to this size, and so many more tiles.
+
   [[nodiscard]] std::size_t most_cuts(std::size_t items, std::size_t more_tiles) const {
-    const std::size_t few = min<std::size_t>(2 * items / shortest_, long_wave_ + warp_size) + 2 + more_tiles;
-    const std::size_t many = 2 * items / min(longest_of_short_, longest_of_long_);
-    return (few << tuning::way_bits_of_one_pass) + (many << tuning::way_bits_of_short_array);
+    return (tiles_of_one_wave(items, more_tiles) << tuning::way_bits_of_one_pass) +
+           (long_tiles(items) << tuning::way_bits_of_short_array);
+  }
+
+  [[nodiscard]] std::size_t most_samples(std::size_t items, std::size_t more_tiles) const {
+    return (tiles_of_one_wave(items, more_tiles) + long_tiles(items)) << tuning::sample_bits;
   }
 
  private:
@@ -83,6 +87,14 @@ class merge_limits {
   // The longest whose `most_items()` fit.
   static int tile_within(int capacity, int way_bits) {
     return capacity / (unit + (1 << way_bits) - 1) * unit;
+  }
+
+  // A tile shrinks by half at most.
+  [[nodiscard]] std::size_t tiles_of_one_wave(std::size_t items, std::size_t more_tiles) const {
+    return min<std::size_t>(2 * items / shortest_, long_wave_ + warp_size) + 2 + more_tiles;
+  }
+  [[nodiscard]] std::size_t long_tiles(std::size_t items) const {
+    return 2 * items / min(longest_of_short_, longest_of_long_);
   }
 
   int multiprocessors_;

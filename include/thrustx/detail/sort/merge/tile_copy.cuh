@@ -1,51 +1,62 @@
 // How a block moves a tile between global and shared memory.
-//
-// A thread that stores a struct does so word by word, and a warp's stores then fill only part of each sector
-// of the cache. So between plain arrays, the threads take the words of large pairs side by side.
 #pragma once
 
 #include <thrustx/detail/sort/keys/table.cuh>
+#include <thrustx/detail/sort/merge/pieces.cuh>
 #include <thrustx/detail/sort/merge/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// The words are the widest that the type's alignment allows.
-template <class T>
-inline constexpr int words_in_v = sizeof(T) / alignof(T);
+/// Whether `Side` is plain arrays of what is copied as bytes.
+template <class Types, class Side>
+inline constexpr bool holds_bytes_v = std::is_same_v<Side, pairs<Types>>&& is_bitwise_v<typename Types::key>&&
+    is_bitwise_v<typename Types::value>;
 
-template <int Threads, class T, class From, class To>
-PPRIM_DEVICE void copy_words(int count, From from, To to) {
-  using word = word_of_size<alignof(T)>;
-  constexpr u32 words = words_in_v<T>;
-  for_each_fetched<Threads, sizeof(word) <= 8 ? 8 : 4>(
-      count * words, [&](u32 at) { return reinterpret_cast<const word*>(from(at / words))[at % words]; },
-      [&](u32 at, word own) { reinterpret_cast<word*>(to(at / words))[at % words] = own; });
+/// A block barrier must follow.
+template <int Threads, class From, class Types>
+PPRIM_DEVICE void load_tile(const tile_pieces& pieces, const From& from, const pairs<Types>& to) {
+  constexpr bool is_async = holds_bytes_v<Types, From> && has_async_pairs_v<Types>;
+  pieces.for_each_of_warp<Threads>([&](std::size_t position, int index, int size) {
+    const From source = from + position;
+    const pairs<Types> target = to + index;
+    if constexpr (is_async) {
+      sort::async_load_pairs<warp_size>(lane_index(), source, target, size);
+    } else {
+      sort::for_each_fetched<warp_size, Types::batch>(
+          lane_index(), size, [&](int item) { return source.get(item); },
+          [&](int item, const auto& own) { target.put(item, own.key, own.value); });
+    }
+  });
+  if constexpr (is_async) hw::wait_for_async_loads();
 }
 
-/// Copies `count` pairs to the start of `to`. `sources()` returns a function from an index there to one in
-/// `from`, which a thread calls with ascending indices.
-template <int Threads, class Types, class From, class To, class Sources>
-PPRIM_DEVICE void copy_tile(int count, const From& from, const To& to, Sources sources) {
+/// A thread that stores a struct does so word by word, and a warp's stores then fill only part of each sector
+/// of the cache. So the threads take the words side by side. They are as long as the alignment allows.
+template <int Threads, class T, class ItemAt>
+PPRIM_DEVICE void store_words(int count, const T* from, T* to, ItemAt item_at) {
+  using word = word_of_size<alignof(T)>;
+  constexpr u32 words = sizeof(T) / alignof(T);
+  PPRIM_UNROLL(4)
+  for (u32 at = hw::thread_index(); at < count * words; at += Threads)
+    reinterpret_cast<word*>(to)[at] = reinterpret_cast<const word*>(from + item_at(at / words))[at % words];
+}
+
+/// The pair of each rank lies at `item_at(rank)`.
+template <int Threads, class Types, class To, class ItemAt>
+PPRIM_DEVICE void store_tile(int count, const pairs<Types>& from, const To& to, ItemAt item_at) {
   using key = typename Types::key;
   using value = typename Types::value;
-  constexpr int most_words = max(words_in_v<key>, words_in_v<value>);
-  auto source_of = sources();
-  if constexpr (std::is_same_v<From, To> && is_bitwise_v<key> && is_bitwise_v<value> &&
-                most_words > tuning::most_words_copied_whole) {
-    sort::copy_words<Threads, key>(
-        count, [&](int item) { return from.keys + source_of(item); },
-        [&](int item) { return to.keys + item; });
-    if constexpr (Types::has_values) {
-      auto value_source_of = sources();
-      sort::copy_words<Threads, value>(
-          count, [&](int item) { return from.values + value_source_of(item); },
-          [&](int item) { return to.values + item; });
-    }
+  constexpr std::size_t most_words = max(sizeof(key) / alignof(key), sizeof(value) / alignof(value));
+  if constexpr (holds_bytes_v<Types, To> && most_words > tuning::most_words_copied_whole) {
+    sort::store_words<Threads>(count, from.keys, to.keys, item_at);
+    if constexpr (Types::has_values) sort::store_words<Threads>(count, from.values, to.values, item_at);
   } else {
-    for_each_fetched<Threads, Types::batch>(
-        count, [&](int item) { return from.get(source_of(item)); },
-        [&](int item, const auto& own) { to.put(item, own.key, own.value); });
+    PPRIM_UNROLL(4)
+    for (int rank = hw::thread_index(); rank < count; rank += Threads) {
+      const auto own = from.get(item_at(rank));
+      to.put(rank, own.key, own.value);
+    }
   }
 }
 

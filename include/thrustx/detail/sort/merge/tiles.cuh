@@ -13,7 +13,16 @@ struct tile_place {
   layout::range segment;
   u32 entry;
   u32 index;
-  int passes;  // of the segment
+  int passes;   // of the segment
+  u32 samples;  // the same
+
+  /// The first tile of a segment that has so many.
+  PPRIM_HOST_DEVICE static tile_place first_of(const merge_shape& shape, layout::range segment, u32 entry,
+                                               u32 tiles) {
+    const auto in_last = static_cast<u32>(segment.size() - std::size_t{tiles - 1} * shape.tile_items);
+    return {segment, entry, 0, shape.passes_for(tiles - 1),
+            ((tiles - 1) << shape.sample_bits) + divide_up(in_last, max(shape.stride(), 1))};
+  }
 
   /// Where the segment lies after so many passes: 0 for home. The last pass ends there.
   [[nodiscard]] PPRIM_DEVICE u32 side_after(int done) const { return (passes - done) % 2; }
@@ -26,17 +35,25 @@ struct run_group {
   std::size_t run_items;
   int run_bits;  // of the tiles in a run
   u32 tile;      // the one that it was made for, counted from the group's first
+  u32 samples;   // from the group's first to the segment's last
 
   PPRIM_DEVICE run_group(const merge_shape& shape, const tile_place& place, int pass)
       : run_bits(pass * shape.way_bits), tile(place.index & low_bits(run_bits + shape.way_bits)) {
     run_items = static_cast<std::size_t>(shape.tile_items) << run_bits;
     begin = place.segment.begin + static_cast<std::size_t>(place.index - tile) * shape.tile_items;
     items = min(run_items << shape.way_bits, place.segment.end - begin);
+    samples = place.samples - ((place.index - tile) << shape.sample_bits);
   }
 
   [[nodiscard]] PPRIM_DEVICE std::size_t begin_of(int way) const { return begin + way * run_items; }
   [[nodiscard]] PPRIM_DEVICE std::size_t length_of(int way) const {
     return min(items - min(way * run_items, items), run_items);
+  }
+
+  /// The indices of a run's samples, counted from the group's first.
+  [[nodiscard]] PPRIM_DEVICE u32 first_sample_of(int way) const {
+    return static_cast<u32>(
+        min<u64>(u64{static_cast<u32>(way)} << (run_bits + merge_shape::sample_bits), samples));
   }
 };
 
@@ -44,7 +61,7 @@ struct run_group {
 struct merge_tiles {
   merge_shape shape;
   big_segments list;
-  std::size_t array_length;
+  tile_place array;  // its first tile
   u32 array_tiles;
 
   /// For one thread. The list's `steps_taken` gets the highest bit of any segment's last tile.
@@ -56,15 +73,20 @@ struct merge_tiles {
   [[nodiscard]] PPRIM_DEVICE u32 count() const { return list.head != nullptr ? list.tiles() : array_tiles; }
 
   [[nodiscard]] PPRIM_DEVICE int most_passes() const {
-    return shape.passes_for(list.head != nullptr ? list.head->steps_taken : array_tiles - 1);
+    return list.head != nullptr ? shape.passes_for(list.head->steps_taken) : array.passes;
   }
 
   /// For whole warps.
   [[nodiscard]] PPRIM_DEVICE tile_place place_of(u32 tile) const {
-    if (list.head == nullptr) return {{0, array_length}, 0, tile, shape.passes_for(array_tiles - 1)};
-    const u32 entry = list.entry_of(tile);
-    const big_segment& segment = list.entries[entry];
-    return {segment.range, entry, tile - segment.first_tile, shape.passes_for(segment.tiles - 1)};
+    tile_place place = array;
+    if (list.head != nullptr) {
+      const u32 entry = list.entry_of(tile);
+      const big_segment& segment = list.entries[entry];
+      place = tile_place::first_of(shape, segment.range, entry, segment.tiles);
+      tile -= segment.first_tile;
+    }
+    place.index = tile;
+    return place;
   }
 };
 

@@ -11,25 +11,20 @@ namespace sort::tuning {
 struct short_array_blocks {
   static constexpr int threads = bucket_sort_threads;
   static constexpr int per_multiprocessor = bucket_sort_blocks;
-  static constexpr int most_moved_bytes = 16;
+  using aim = for_latency;
 };
 
-/// For a longer one, of which up to so many blocks share a multiprocessor.
+/// For a longer one. Measured: long tiles pay more than a fourth block does, since a thread's search then
+/// weighs less.
 struct long_array_blocks {
   static constexpr int threads = 256;
-  static constexpr int per_multiprocessor = 4;
-  static constexpr int most_moved_bytes = tuning::most_moved_bytes;
+  static constexpr int per_multiprocessor = 3;
+  using aim = for_throughput;
 };
 
-/// Measured: long tiles pay, since a thread's search then weighs less. Keys of three or four words alone gain
-/// more from another block, which loads while the others merge.
-constexpr int long_blocks(int key) { return key > 8 && key <= 16 ? 4 : 3; }
-
 /// The share of the most shared memory that they take. The rest is L1 cache. Measured: without it, a
-/// comparator that reads other arrays took 1.7 times as long. Keys of 12 bytes gained from some too.
-constexpr unsigned long_shared_percent(int key, bool reads_arrays) {
-  return reads_arrays ? 70 : key > 8 ? 85 : 100;
-}
+/// comparator that reads other arrays took 1.7 times as long.
+constexpr unsigned long_shared_percent(bool reads_arrays) { return reads_arrays ? 70 : 100; }
 
 /// Measured: up to so many words, a struct is copied faster by one thread than by several.
 inline constexpr int most_words_copied_whole = 4;
@@ -49,15 +44,12 @@ inline constexpr int way_bits_of_long_array = 3;
 /// Measured: 16 samples from each tile. Fewer leave a block emptier, and more lengthen the search.
 inline constexpr int sample_bits = 4;
 
+/// The search for a cut between two samples misses the cache, and few warps are busy with one. So many keys
+/// in flight take it from seven round trips to three.
+inline constexpr int probes_of_cut = 7;
+
 /// A comparator that reads other arrays takes as long as one of pairs this wide.
 inline constexpr int bytes_of_reading_comparison = 16;
-
-/// Measured on three doubles: the merge sort beats ranking them at 450 for each multiprocessor, and their two
-/// radix sorts at 1,900. The bounds are where the times should cross.
-inline bool merges_long_floats(const device_info& device, std::size_t items) {
-  const std::size_t each = items / device.multiprocessors;
-  return each > 350 && each < 5000;
-}
 
 // Measured, for pairs of so many bytes: the longest array that one block sorts faster than several, the
 // longest tile that is faster than a second pass, and the shortest that is worth another block.

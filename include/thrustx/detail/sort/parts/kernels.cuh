@@ -142,7 +142,7 @@ struct merge_kernel {
     key* const keys = shared_at<key>(sizeof(header));
     if constexpr (holds_keys) {
       for_each_fetched<threads, Types::batch>(
-          count, [&](int item) { return state.key_at(position_of(item)); },
+          hw::thread_index(), count, [&](int item) { return state.key_at(position_of(item)); },
           [&](int item, const key& loaded) { detail::construct(keys + item, loaded); });
       hw::sync_block();
     }
@@ -168,7 +168,8 @@ struct merge_kernel {
 
     const auto write = [&](const auto& from, const auto& to) {
       for_each_fetched<threads, Types::batch>(
-          count, [&](int rank) { return from.value_at(position_of(head().sources[rank])); },
+          hw::thread_index(), count,
+          [&](int rank) { return from.value_at(position_of(head().sources[rank])); },
           [&](int rank, const auto& value) { to.put(first + rank, key_of(head().sources[rank]), value); });
     };
     const auto& sides = state.sides;

@@ -29,7 +29,6 @@ struct big_segment {
   u32 tiles;
   u32 side;         // where the pairs lie before the passes
   int split_shift;  // bits below this may be left to the local sort
-  digit_plan plan;
 
   // What the histogram kernel finds.
   u64 counted_items;
@@ -38,6 +37,7 @@ struct big_segment {
   u32 needs_recount;
 
   u32 passed_tiles;
+  digit_plan plan;
 };
 
 /// Zero before a call's first use.
@@ -61,7 +61,7 @@ struct big_segments {
   /// The listed items, with each segment rounded up to whole tiles.
   [[nodiscard]] PPRIM_DEVICE std::size_t slots() const { return std::size_t{tiles()} * tile_items; }
 
-  /// The counts of the digit at `plan.shifts[digit]`.
+  /// The counts of one of the plan's digits.
   [[nodiscard]] PPRIM_DEVICE u64* histogram(u32 entry, int digit) const {
     return histograms + (std::size_t{entry} * key_bytes + digit) * digit_values;
   }

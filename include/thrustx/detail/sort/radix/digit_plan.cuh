@@ -9,25 +9,39 @@ namespace sort {
 
 /// The passes over one big segment.
 struct digit_plan {
-  u8 shifts[sizeof(u128)];  // the highest digit first, so the passes take them in reverse
+  // The highest digit comes first, so the passes take them in reverse. Keys whose digits may be split have
+  // at most 8, and keep the `high_shift`s in the other half.
+  u8 shifts[sizeof(u128)];
+  u8 low_masks[sizeof(u64)];
   u8 passes;
   bool sorts_locally;  // whether they leave buckets, for a local sort
   bool copies_home;    // whether a copy follows, since they leave the sorted pairs on the spare side
 
   [[nodiscard]] PPRIM_DEVICE int steps() const { return passes + (copies_home ? 1 : 0); }
 
+  template <class Codec>
+  [[nodiscard]] PPRIM_DEVICE digit_place place_of(int digit) const {
+    if (!digit_place::may_split<Codec>) return digit_place::at(shifts[digit]);
+    return {shifts[digit], shifts[sizeof(u64) + digit], low_masks[digit]};
+  }
+
   /// Keys that agree from this bit up share a bucket.
   [[nodiscard]] PPRIM_DEVICE int bucket_shift() const { return shifts[passes - 1]; }
 
   /// Passes over the `deciding` bits, for pairs that lie on `side`. Those below `split_shift` are left to a
   /// local sort if that is faster.
-  template <class Word>
+  template <class Codec, class Word>
   PPRIM_DEVICE void lay_over(Word deciding, int split_shift, u32 side) {
     int all = 0;
     int splitting = 1;
     for (; deciding != 0; ++all) {
       if (deciding >> split_shift != 0) splitting = all + 1;
-      shifts[all] = static_cast<u8>(take_highest_digit(deciding));
+      const digit_place place = take_highest_split_digit<Codec>(deciding);
+      shifts[all] = static_cast<u8>(place.shift);
+      if constexpr (digit_place::may_split<Codec>) {
+        shifts[sizeof(u64) + all] = static_cast<u8>(place.high_shift);
+        low_masks[all] = static_cast<u8>(place.low_mask);
+      }
     }
     const bool ends_spare = (all + side) % 2 != 0;
     sorts_locally = splitting < all && splitting * tuning::pass_cost + tuning::local_sort_cost <
@@ -36,9 +50,9 @@ struct digit_plan {
     copies_home = !sorts_locally && ends_spare;
   }
 
-  template <class Word>
+  template <class Codec, class Word>
   [[nodiscard]] PPRIM_DEVICE bool covers(Word deciding) const {
-    for (int i = 0; i < passes; ++i) deciding &= ~(Word{digit_values - 1} << shifts[i]);
+    for (int i = 0; i < passes; ++i) deciding &= ~place_of<Codec>(i).template mask<Word>();
     return (sorts_locally ? deciding >> bucket_shift() : deciding) == 0;
   }
 };

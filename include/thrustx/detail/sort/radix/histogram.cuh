@@ -76,14 +76,12 @@ struct histogram_kernel {
           found.template take<threads>(batch, valid, first, keys, length, codec);
           PPRIM_UNROLL(1)
           for (int digit = 0; digit < digits; ++digit) {
-            const int shift = head().plan.shifts[digit];
+            const digit_place place = head().plan.template place_of<Codec>(digit);
             auto* const of_digit = reinterpret_cast<std::byte*>(own) + digit * digit_values * stride;
             PPRIM_UNROLL()
             for (int i = 0; i < batch_items; ++i) {
               if (i < valid)
-                hw::atomic_add(reinterpret_cast<u32*>(of_digit + static_cast<u32>(batch[i] >> shift) %
-                                                                     digit_values * stride),
-                               1U);
+                hw::atomic_add(reinterpret_cast<u32*>(of_digit + place.in<Codec>(batch[i]) * stride), 1U);
             }
           }
         });
@@ -140,9 +138,9 @@ struct histogram_kernel {
       digit_plan& plan = head().plan;
       if (hw::peek(&segment.unsorted) == 0) {
         hw::mark<branch::histogram_finds_sorted>();
-        plan.lay_over(ordered{0}, 0, segment.side);
-      } else if (!plan.covers(bits.mask())) {
-        plan.lay_over(bits.mask(), segment.split_shift, segment.side);
+        plan.lay_over<Codec>(ordered{0}, 0, segment.side);
+      } else if (!plan.covers<Codec>(bits.mask())) {
+        plan.lay_over<Codec>(bits.mask(), segment.split_shift, segment.side);
         recounts = true;
       }
       segment.plan = plan;

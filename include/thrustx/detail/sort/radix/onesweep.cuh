@@ -173,7 +173,8 @@ struct onesweep_kernel {
       head().first_tile = segment.first_tile;
 
       head().step = step;
-      head().pick = digit_picker<typename Types::codec>::at(codec, segment.plan.shifts[digit]);
+      head().pick =
+          digit_picker<typename Types::codec>::at(codec, segment.plan.place_of<typename Types::codec>(digit));
     }
     await_count(&segment.passed_tiles, what == action::skip ? 0 : step * segment.tiles);
     return what;

@@ -92,7 +92,7 @@ struct plan_kernel {
     if (hw::thread_index() != 0) return;
     big_segment& segment = list.entries[entry];
     segment.split_shift = split_shift;
-    segment.plan.lay_over(deciding, split_shift, 0);
+    segment.plan.lay_over<Codec>(deciding, split_shift, 0);
   }
 
   // Sorts the sample that the block holds. Only the first warp gets the result.
@@ -108,11 +108,12 @@ struct plan_kernel {
     if (warp_index() != 0) return 0;
     const bool may_be_text =
         sizeof(ordered) <= sizeof(u64);  // in a wider key, the passes would cost more still
+    const int top = bit_length(deciding);
     for (int digits = 1; deciding != 0; ++digits) {
-      const int shift = take_highest_digit(deciding);
+      const int shift = take_highest_split_digit<Codec>(deciding).shift;
       if (!head().crowds.leaves_buckets_that_fit(density, digits, shift)) continue;
       // Text crowds a local sort's bins, and ties in its leading digits.
-      bool is_text = may_be_text && digits >= tuning::fewest_digits_of_text;
+      bool is_text = may_be_text && divide_up(top - shift, digit_bits) >= tuning::fewest_letters_of_text;
       for (int letter = 0; letter < 2 && is_text; ++letter)
         is_text = deciding != 0 && uses_few_values(take_highest_digit(deciding), held.count, sorted);
       if (is_text) hw::mark<branch::text_like_digits>();

@@ -84,16 +84,17 @@ class hybrid_radix_sort {
                      std::size_t shortest) const {
     if (!*this) return;
     const block_room room = local_sort::room_on(call.device);
-    const plan_kernel<codec> plan{big_,
-                                  input.home.keys,
-                                  input.codec,
-                                  room.capacity,
-                                  plan_kernel<codec>::most_samples_on(call.device),
-                                  next_sample_seed(),
-                                  starts_list,
-                                  input.list,
-                                  shortest,
-                                  overflow_.head};
+    const plan_kernel<codec> plan{
+        big_,
+        input.home.keys,
+        input.codec,
+        tuning::planned_capacity(Types::key_bytes, room.capacity, array_size_ / call.device.multiprocessors),
+        plan_kernel<codec>::most_samples_on(call.device),
+        next_sample_seed(),
+        starts_list,
+        input.list,
+        shortest,
+        overflow_.head};
     plan_.launch_early(plan, static_cast<int>(big_.capacity), plan.shared_bytes(), call.stream);
     enqueue_passes(call, input, big_);
     if constexpr (may_sort_locally) {

@@ -34,6 +34,12 @@ inline constexpr float most_far_too_full_share = 0.04F;
 inline constexpr float most_just_too_full_share = 0.22F;
 inline constexpr float fullest_mean_bucket = 0.9F;
 
+/// Where a multiprocessor has only a few fillings, a block that meets buckets which overflow keeps all others
+/// waiting. Measured on normal floats. For wider keys, the further passes cost more than that.
+constexpr int planned_capacity(int key, int capacity, std::size_t items_per_multiprocessor) {
+  return key <= 4 && items_per_multiprocessor < std::size_t{8} * capacity ? capacity * 3 / 5 : capacity;
+}
+
 /// With fewer samples in a full bucket, two seldom meet in one, so a plan also judges the density of the
 /// keys.
 inline constexpr float sparse_samples_per_bucket = 2;
@@ -53,8 +59,8 @@ inline constexpr int pass_cost = 10;
 inline constexpr int local_sort_cost = 11;
 inline constexpr int copy_cost = 7;
 
-/// Measured: a local sort of text takes as long as five passes, so after three it saves none of eight.
-inline constexpr int fewest_digits_of_text = 3;
+/// Measured: a local sort of text takes as long as five passes, so after three letters it saves none.
+inline constexpr int fewest_letters_of_text = 3;
 
 /// Two letters of a language are alike about one time in 15, and two random digits one time in 256. The
 /// verdict takes this many pairs more, so that a few do not decide it.

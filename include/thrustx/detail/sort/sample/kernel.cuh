@@ -109,7 +109,7 @@ struct sample_sort_kernel {
       if (held.count > 0) {
         block.sort(
             held, one_group{},
-            [&, to = home + place.begin](u32 rank, u32 item, const auto& own) {
+            [&, to = (home + place.begin).as_base()](u32 rank, u32 item, const auto& own) {
               sampling ? offer_splitter(shape, length, rank, item, codec(own.key))
                        : to.put(rank, own.key, own.value);
             },
@@ -212,7 +212,7 @@ struct sample_sort_kernel {
                                    ticket_taker& tickets) const {
     const u32 first = tile * shape.tile_items;
     const int count = count_from(first, length, shape.tile_items);
-    copy_pairs<threads>(home + first, block.items(), count);
+    load_pairs<threads>(home + first, block.items(), count);
     u16* const buckets = block.half_words(0);
     u16* const order = block.half_words(1);
     classify(shape, block, first, count, buckets);

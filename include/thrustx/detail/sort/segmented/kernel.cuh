@@ -17,8 +17,7 @@ namespace sort {
 
 template <class Types>
 struct segments_kernel {
-  static constexpr int threads = Types::is_compared ? threads_for_callers_code(tuning::bucket_sort_threads)
-                                                    : tuning::bucket_sort_threads;
+  static constexpr int threads = block_sort_threads_v<Types>;
   static constexpr int min_blocks = tuning::bucket_sort_blocks;
 
   using sorter = block_sort_of<Types, threads>;
@@ -149,6 +148,10 @@ struct segments_kernel {
       }
       if (size == 2) sort_two(range.begin);
       const u64 own = segment_demand::of(size).word;
+      if (path.is_sparse() && !hw::sync_block_any(own != 0)) {
+        hw::mark<branch::turn_without_demand>();
+        continue;
+      }
       const block_sum<u64> sums = block_sums<threads>(own, head().warp_totals);
       const segment_demand before = held + sums.before;
       const bool is_taken = fits(before + own);

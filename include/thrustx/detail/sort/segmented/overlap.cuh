@@ -9,8 +9,19 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-PPRIM_DEVICE bool overlaps_the_one_before(const layout::segment_list& list, std::size_t segment) {
-  return list.at(segment).begin < list.at(segment - 1).end;
+/// For whole warps of a block: whether one of the segments after `first` and before `end` overlaps the one
+/// before it. Only some lane gets the answer. A warp's first lane only hands its segment on to the next.
+template <int Threads>
+PPRIM_DEVICE bool finds_overlap(const layout::segment_list& list, std::size_t first, std::size_t end) {
+  bool overlaps = false;
+  PPRIM_UNROLL(1)
+  for (first += warp_index() * (warp_size - 1); first + 1 < end;
+       first += Threads / warp_size * (warp_size - 1)) {
+    const layout::range own = list.at(min(first + lane_index(), end - 1));
+    const std::size_t end_before = shuffle_up(own.end, 1);
+    overlaps |= lane_index() > 0 && first + lane_index() < end && own.begin < end_before;
+  }
+  return overlaps;
 }
 
 /// What `overlap_kernel` has found. Each block reads a short list itself, which spares that launch.
@@ -30,8 +41,7 @@ struct overlap_flag {
     if (!list.is_on_device()) return false;
     bool overlaps = false;
     if (counters == nullptr) {
-      for (std::size_t segment = 1 + hw::thread_index(); segment < list.segments; segment += Threads)
-        overlaps |= overlaps_the_one_before(list, segment);
+      overlaps = finds_overlap<Threads>(list, 0, list.segments);
     } else if (hw::thread_index() == 0 && hw::peek(counters + found) != 0) {
       overlaps = true;
       hw::fence();
@@ -55,9 +65,13 @@ struct overlap_kernel {
   overlap_flag flag;
 
   PPRIM_DEVICE void operator()() const {
-    for_each_in_grid<threads>(1, list.segments, [&](std::size_t segment) {
-      if (overlaps_the_one_before(list, segment)) hw::post(flag.counters + overlap_flag::found, 1U);
-    });
+    constexpr int part = tuning::overlaps_checked_at_once;
+    for (std::size_t first = std::size_t{part} * hw::block_index(); first < list.segments;
+         first += std::size_t{part} * hw::grid_blocks()) {
+      if (hw::thread_index() == 0) list.prefetch_bounds(first, part);
+      if (finds_overlap<threads>(list, first, min(first + part + 1, list.segments)))
+        hw::post(flag.counters + overlap_flag::found, 1U);
+    }
   }
 };
 

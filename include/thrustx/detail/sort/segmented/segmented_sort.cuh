@@ -4,6 +4,7 @@
 // it does not bin them first: a block takes them as they come, and packs the short ones into one block sort.
 #pragma once
 
+#include <thrustx/detail/sort/segmented/few_segments.cuh>
 #include <thrustx/detail/sort/segmented/kernel.cuh>
 #include <thrustx/detail/sort/segmented/tuning.cuh>
 
@@ -13,20 +14,26 @@ namespace sort {
 template <class Types>
 class short_segments_sort {
   using kernel = segments_kernel<Types>;
+  using few_kernel = few_segments_kernel<Types>;
 
  public:
   short_segments_sort(const device_info& device, const segment_list& list)
       : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))),
         is_few_(list.segments <=
-                static_cast<std::size_t>(min(device.multiprocessors * kernel::min_blocks, kernel::threads))) {
-  }
+                static_cast<std::size_t>(min(device.multiprocessors * kernel::min_blocks, kernel::threads))),
+        takes_few_kernel_(is_few_ && (Types::is_compared || list.longest <= longest_in_place() ||
+                                      list.array_size <= tuning::most_items_with_merged_segments(device))) {}
 
   /// A longer segment needs a spare side.
   [[nodiscard]] std::size_t longest_in_place() const { return static_cast<std::size_t>(room_.capacity); }
 
   void load(const device_info& device) {
-    overlap_ = launcher<overlap_kernel<Types>>(device);
-    sort_ = launcher<kernel>(device);
+    if (takes_few_kernel_) {
+      few_ = launcher<few_kernel>(device);
+    } else {
+      overlap_ = launcher<overlap_kernel<Types>>(device);
+      sort_ = launcher<kernel>(device);
+    }
   }
 
   void lay_out(scratch_plan& scratch) {
@@ -38,10 +45,16 @@ class short_segments_sort {
   void enqueue(const call_context& call, const sort_input<Types>& input, const pairs<Types>& spare,
                const big_segments& big) const {
     const segment_list& list = input.list;
+    if (takes_few_kernel_) {
+      return few_.launch_early({list, big, input.home, input.codec, room_}, static_cast<int>(list.segments),
+                               few_kernel::sorter::shared_bytes(room_), call.stream);
+    }
     overlap_flag overlap{};
     if (overlap_flag::takes_a_kernel<kernel::threads>(list)) {
       overlap = {counters_ + 1};
-      overlap_.launch({list, overlap}, overlap_.blocks_for(list.segments), 0, call.stream);
+      const std::size_t parts = divide_up(list.segments, tuning::overlaps_checked_at_once);
+      overlap_.launch({list, overlap}, static_cast<int>(min<std::size_t>(parts, overlap_.resident_blocks(0))),
+                      0, call.stream);
     }
 
     const std::size_t shared_bytes = kernel::shared_bytes(room_);
@@ -80,8 +93,10 @@ class short_segments_sort {
   }
 
   block_room room_;
-  bool is_few_;  // whether each segment gets a block
+  bool is_few_;            // whether each segment gets a block
+  bool takes_few_kernel_;  // which leaves all long ones to the merge sort
   u32* counters_ = nullptr;
+  launcher<few_kernel> few_;
   launcher<overlap_kernel<Types>> overlap_;
   launcher<kernel> sort_;
 };

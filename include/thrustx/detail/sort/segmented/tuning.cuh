@@ -1,6 +1,7 @@
 // The constants of the segmented sort.
 #pragma once
 
+#include <thrustx/detail/gpu/warp.cuh>
 #include <thrustx/detail/sort/block/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -25,6 +26,9 @@ inline std::size_t most_items_with_merged_segments(const device_info& device) {
 
 /// Their round trips add up to that of a launch.
 inline constexpr int overlaps_checked_per_thread = 4;
+
+/// A block of the launch that checks a longer list prefetches the bounds for four turns of its eight warps.
+inline constexpr int overlaps_checked_at_once = 4 * 8 * (warp_size - 1);
 
 /// With more segments than items, most steps are empty segments. A turn over those is one round trip, and a
 /// stretch's search and its sort take about eight. This many turns keep them to a fifth of the time.
