@@ -243,7 +243,7 @@ std::vector<std::size_t> segment_edges() {
 std::vector<std::size_t> segment_count_edges() {
   constexpr std::size_t threads = sort::tuning::bucket_sort_threads;
   std::vector<std::size_t> counts;
-  for (const std::size_t last : {multiprocessors() * sort::tuning::bucket_sort_blocks,
+  for (const std::size_t last : {sort::tuning::most_few_segments(current_device(), threads),
                                  threads * sort::tuning::overlaps_checked_per_thread})
     counts.insert(counts.end(), {last, last + 1});
   return counts;

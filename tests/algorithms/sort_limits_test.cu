@@ -158,6 +158,26 @@ TEST_P(sort_limits, a_block_takes_few_digits_of_small_numbers_among_marks) {
   expect_not_ran<sort_branch::transposition>();
 }
 
+TEST_P(sort_limits, a_block_merges_crowded_keys_of_many_digits) {
+  for (const std::size_t n : {400, 513, 1900}) {
+    std::vector<u64> keys = random_bits<u64>(n, n);
+    for (u64& key : keys) key >>= key % 64;
+    forget_what_ran();
+    check_pairs(keys, n % 2 == 1);
+    expect_ran<sort_branch::rank_by_merging>();
+  }
+}
+
+TEST_P(sort_limits, a_block_compares_few_keys_with_each_other) {
+  for (const std::size_t n : {130, 150, 300, 400}) {
+    std::vector<u32> keys = random_below<u32>(n, 3, n);
+    keys[n / 2] = 0x8765'4321;
+    forget_what_ran();
+    check_pairs(keys, ascending);
+    expect_ran<sort_branch::rank_by_comparing>(n < 400);
+  }
+}
+
 TEST_P(sort_limits, a_lone_block_takes_periodic_keys) {
   for (const std::size_t n : {1984, 2015}) {
     std::vector<u32> keys = random_below<u32>(n, 200, n);

@@ -11,7 +11,8 @@ namespace sort {
 template <class Types, int Threads, class Aim = tuning::for_throughput>
 class block_merge_sort {
   using list = merge_list<Types, Aim::most_moved_bytes, Aim::most_copied_bytes>;
-  using merger = merge_order<Threads, list, typename Types::codec>;
+  using merger = merge_order<Threads, list, typename Types::codec,
+                             !seems_to_read_arrays_v<typename Types::codec, typename Types::key>>;
   static constexpr int bytes_per_item = list::bytes_per_item;
   static constexpr int header_bytes = 2 * Threads * sizeof(u16);
 

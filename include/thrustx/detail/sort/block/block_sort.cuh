@@ -99,10 +99,8 @@ class block_sort {
     // A single digit is as fast as bins, whatever the keys.
     const bool has_one_digit = held.range < (Groups::is_one ? digit_values : 1);
     if (!are_compared(held, groups, 1) && !has_one_digit && sort_by_bins(held, groups, put)) return;
-    if constexpr (!Groups::is_one) {
-      if (are_compared(held, groups, held.range > 0 ? digits_of(held) + 1 : 1))
-        return sort_by_comparing(held.count, groups, put);
-    }
+    if (are_compared(held, groups, has_one_digit ? 1 : digits_of(held) + 1))
+      return sort_by_comparing(held.count, groups, put);
     digit_order<Types, Threads> by_digits{codec_,        items(), held.count,         half_words(0),
                                           half_words(1), bins(),  head().warp_totals, head().bits,
                                           head().least};
@@ -163,14 +161,12 @@ class block_sort {
 
   // Whether comparing each item with all of its group costs less than so many digits would.
   template <class Groups>
-  PPRIM_DEVICE static bool are_compared([[maybe_unused]] const contents& held,
-                                        [[maybe_unused]] const Groups& groups, [[maybe_unused]] int digits) {
-    if constexpr (Groups::is_one) {
-      return false;
-    } else {
-      return groups.comparisons() <=
-             digits * (held.count * tuning::comparisons_per_digit + tuning::comparisons_per_barriers);
-    }
+  PPRIM_DEVICE static bool are_compared(const contents& held, [[maybe_unused]] const Groups& groups,
+                                        int digits) {
+    int comparisons = held.count * held.count;
+    if constexpr (!Groups::is_one) comparisons = groups.comparisons();
+    return comparisons <=
+           digits * (held.count * tuning::direct_comparisons_per_digit + tuning::comparisons_per_barriers);
   }
 
   template <class Groups, class Put>
@@ -178,12 +174,13 @@ class block_sort {
     hw::mark<branch::rank_by_comparing>();
     PPRIM_UNROLL(1)
     for (int item = hw::thread_index(); item < count; item += Threads) {
-      const group in = groups.group_of(item);
+      group in{0, static_cast<u32>(count)};
+      if constexpr (!Groups::is_one) in = groups.group_of(item);
       const auto own = items().get(item);
       u32 rank = in.start;
       PPRIM_UNROLL(4)
       for (u32 other = in.start; other < in.end; ++other)
-        rank += is_before(codec_(items().keys[other]), other, codec_(own.key), item) ? 1 : 0;
+        hw::count_if(is_before(codec_(items().keys[other]), other, codec_(own.key), item), rank);
       put(rank, item, own);
     }
   }
@@ -264,7 +261,7 @@ class block_sort {
     PPRIM_UNROLL(2)
     for (int i = 0; i < size; ++i) {
       const u32 item = words()[start + i] & index_mask;
-      before += is_before(codec_(items().keys[item]), item, own, own_item) ? 1 : 0;
+      hw::count_if(is_before(codec_(items().keys[item]), item, own, own_item), before);
     }
     return before;
   }

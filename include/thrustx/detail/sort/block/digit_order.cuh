@@ -1,7 +1,9 @@
-// Orders a block's keys digit by digit, however they crowd together. Only their indices move.
+// Orders a block's keys digit by digit, however they crowd together, or by merging if that would take
+// too many digits. Only their indices move.
 #pragma once
 
 #include <thrustx/detail/sort/block/digit_counts.cuh>
+#include <thrustx/detail/sort/block/merge_order.cuh>
 #include <thrustx/detail/sort/block/row_swizzle.cuh>
 #include <thrustx/detail/sort/block/tuning.cuh>
 #include <thrustx/detail/sort/keys/digits.cuh>
@@ -55,6 +57,9 @@ struct digit_order {
     const int fewest_to_guess = tuning::usual_digits + (is_alone ? 1 : 0);
     const bool guesses = Groups::is_one && digits_in(differing) >= fewest_to_guess;
     ordered bits = guesses ? leading_bits(differing, base) : differing;
+    if constexpr (sizeof(ordered) > sizeof(u32)) {
+      if (digits_in(bits) > tuning::digits_per_merge(count)) return merge(groups);
+    }
     bool restarts = Groups::is_one && is_alone && digits_in(differing) > 1;
     if (restarts) swizzle = row_swizzle::apply<Threads>(items, count);
     for (;; bits = differing, restarts = true) {
@@ -73,6 +78,19 @@ struct digit_order {
  private:
   [[nodiscard]] PPRIM_DEVICE ordered key_in(int place) const { return codec(items.keys[place]); }
   [[nodiscard]] PPRIM_DEVICE ordered key_at(int rank) const { return key_in(order[rank]); }
+
+  template <class Groups>
+  PPRIM_DEVICE void merge(const Groups& groups) {
+    using list = index_list<Types, sizeof(ordered)>;
+    const auto less = [order = codec](typename Types::key a, typename Types::key b) {
+      return order(a) < order(b);
+    };
+    merge_order<Threads, list, decltype(less), true> lists{
+        less, {items, order}, {items, other_order}, reinterpret_cast<u16*>(counts)};
+    lists.sort(count, groups);
+    order = lists.order.indices;
+    hw::sync_block();
+  }
 
   template <class Groups>
   PPRIM_DEVICE void pass_over(ordered bits, ordered base, const Groups& groups) {

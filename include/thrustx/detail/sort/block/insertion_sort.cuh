@@ -42,13 +42,13 @@ PPRIM_DEVICE void insert_in_registers(const List& list, int first, int count, co
 }
 
 /// Sorts the entries from `first` to `last`, which have not moved yet, within their groups.
-template <class List, class Groups, class Less>
+template <bool IsCheap, class List, class Groups, class Less>
 PPRIM_DEVICE void sort_by_insertion(const List& list, int first, int last,
                                     [[maybe_unused]] const Groups& groups, const Less& less) {
   using key = std::decay_t<decltype(list.key_of(list.unmoved(0)))>;
   using held = std::conditional_t<fits_registers_v<key>, const key, const key&>;
   int item = first;
-  if constexpr (Groups::is_one && fits_registers_v<key> && !seems_to_read_arrays_v<Less, key>) {
+  if constexpr (Groups::is_one && fits_registers_v<key> && IsCheap) {
     constexpr int most = tuning::inserted_in_registers(List::held_bytes);
     item = min(first + most, last);
     sort::insert_in_registers<most>(list, first, item - first, less);

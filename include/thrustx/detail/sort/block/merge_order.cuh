@@ -11,7 +11,8 @@ PPRIM_BEGIN_DETAIL
 namespace sort {
 
 /// All pointers are to shared memory. Block barriers must come before and after `sort` or `merge`.
-template <int Threads, class List, class Less>
+/// `IsCheap` tells that a comparison is worth its code in many places.
+template <int Threads, class List, class Less, bool IsCheap>
 struct merge_order {
   using key = std::remove_pointer_t<decltype(List::items.keys)>;
 
@@ -32,7 +33,7 @@ struct merge_order {
     const int per_thread = share_of(count, Threads);
     const int own_first = min(hw::thread_index() * per_thread, count);
     const int own_last = min(own_first + per_thread, count);
-    sort::sort_by_insertion(order, own_first, own_last, groups, less);
+    sort::sort_by_insertion<IsCheap>(order, own_first, own_last, groups, less);
     hw::sync_warp();
 
     PPRIM_UNROLL(1)

@@ -19,7 +19,9 @@ inline constexpr int usual_digits = 4;
 /// A digit costs four barriers however few the items, which is about 8 comparisons for each of 512 threads.
 inline constexpr unsigned always_affordable_comparisons = 4096;
 
-/// Short segments are compared without any lookup, so there the same barriers pay for more.
+/// Few items, or short segments, are compared without any lookup, so there a digit pays for more. Measured on
+/// segments of 6 to 200 items.
+inline constexpr int direct_comparisons_per_digit = 16;
 inline constexpr int comparisons_per_barriers = 16384;
 
 /// Where a word cannot hold all of a key, equal keys are compared twice, so fewer comparisons pay. Measured
@@ -35,6 +37,9 @@ PPRIM_HOST_DEVICE constexpr int most_inexact_comparisons(int key) { return key <
 inline constexpr int partners_per_thread = 8;
 inline constexpr int spare_leading_bits = 6;
 inline constexpr int most_transposition_rounds = 10;
+
+/// Measured on 64- and 128-bit keys: merging so many items takes as long as this many digits.
+PPRIM_HOST_DEVICE constexpr int digits_per_merge(int items) { return min(5 + items / 1024, 9); }
 
 // Merging.
 

@@ -19,8 +19,7 @@ class short_segments_sort {
  public:
   short_segments_sort(const device_info& device, const segment_list& list)
       : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))),
-        is_few_(list.segments <=
-                static_cast<std::size_t>(min(device.multiprocessors * kernel::min_blocks, kernel::threads))),
+        is_few_(list.segments <= tuning::most_few_segments(device, kernel::threads)),
         takes_few_kernel_(is_few_ && (Types::is_compared || list.longest <= longest_in_place() ||
                                       list.array_size <= tuning::most_items_with_merged_segments(device))) {}
 

@@ -27,6 +27,12 @@ inline std::size_t most_items_with_merged_segments(const device_info& device) {
 /// Their round trips add up to that of a launch.
 inline constexpr int overlaps_checked_per_thread = 4;
 
+/// So many segments each get a block, which checks the list itself. Measured: two waves of them are as fast
+/// as packing short segments, and faster for longer ones.
+inline std::size_t most_few_segments(const device_info& device, int threads) {
+  return min(2 * device.multiprocessors * bucket_sort_blocks, overlaps_checked_per_thread * threads);
+}
+
 /// A block of the launch that checks a longer list prefetches the bounds for four turns of its eight warps.
 inline constexpr int overlaps_checked_at_once = 4 * 8 * (warp_size - 1);
 
