@@ -139,7 +139,7 @@ void add_rows(row_list& rows, bool full) {
                    table_kind::compared_rows,
                    {ids, ids, values},
                    difficulty::comparator_reads_arrays}}) {
-    add(table, some);
+    add(table, {100, 3000, 4300, 18'000, 60'000, 100'000, 250'000, 1'000'000, 5'000'000, 60'000'000});
   }
 
   for (const std::size_t length : {20, 1000, 50'000}) {

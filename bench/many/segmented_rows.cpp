@@ -27,6 +27,15 @@ void add_rows(row_list& rows, bool full) {
   add_sort("10000000_of_two", {10'000'000, 2, 2}, no_cliff);
   add_sort("4000000_mostly_empty", {4'000'000, 1, 4, 80}, no_cliff);
   add_sort("1000_padded_to_10000000", {10'000'000, 100, 400, 1, 9'999'000}, no_cliff);
+  add_sort("10000000_sparse", {10'000'000, 19, 81, 780}, no_cliff);
+  const auto add_crowded = [&](const std::string& name, const segment_mix& mix) {
+    const key_mix keys{key_shape::any_width, 27};
+    rows.push_back(
+        {"many/sort/" + name + "_crowded", [=] { return measure_segmented_sort(mix, keys, {0.8}); }});
+  };
+  add_crowded("50", {50, 3000, 4500});
+  add_crowded("150000", {150'000, 50, 90});
+  add_crowded("2000000", {2'000'000, 9, 18});
 
   const auto add_scan = [&](const std::string& name, row_layout layout, u32 length, u32 pitch) {
     const speed_target target{0, layout == row_layout::rows ? 0.9 : 0.85};

@@ -132,19 +132,20 @@ TEST_P(sort_limits, the_plan_takes_all_digits_of_text) {
 TEST_P(sort_limits, digits_leap_over_bits_that_decide_nothing) {
   const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u64), sizeof(u32));
   const std::vector<u64> random = random_bits<u64>(n, 10);
-  // Letters; a flag above a number; single bits; and a gap just above the lowest bit.
-  for (const u64 mask :
-       {0x1f1f'1f1f'1f1f'1f1fULL, 0x8000'0000'000f'ffffULL, 0x1010'0404'0000'2221ULL, 0x1f1ULL}) {
+  // Letters; a flag above a number; single bits; and a gap that the last digit reaches into.
+  const std::vector<std::pair<u64, unsigned>> masks_and_gaps = {
+      {0x1f1f'1f1f'1f1f'1f1f, 54}, {0x8000'0000'000f'ffff, 57}, {0x1010'0404'0000'2221, 54}, {0x3bf, 6}};
+  for (const auto& [mask, gap] : masks_and_gaps) {
     forget_what_ran();
     std::vector<u64> keys = random;
-    for (u64& key : keys) key = (key & mask) | (0x6060'6060'6060'6060 & ~mask);
+    for (u64& key : keys) key = (key & mask) | (0x6060'6060'6060'6000 & ~mask);
     check_pairs(keys, mask % 3 == 0);
     expect_ran<sort_branch::split_digit>();
 
     // No sample is likely to hold the one key with a bit in the gap.
-    keys[n / 3] ^= u64{1} << (pprim::detail::bit_length(mask) - 7);
+    keys[n / 3] ^= u64{1} << gap;
     check_pairs(keys, mask % 3 != 0);
-    if (mask > 0x1f1) expect_ran<sort_branch::recount>();
+    expect_ran<sort_branch::recount>();
   }
 }
 

@@ -140,15 +140,13 @@ class segments_sort {
   hybrid_radix_sort<Types> radix_;
 };
 
-/// Floats use all their bits, so a key with more than a word of them takes several radix sorts. Measured on
-/// three doubles: the merge sort beats ranking them at 450 for each multiprocessor, and their two radix sorts
-/// at 1,900. The bounds are where the times should cross.
+/// Floats use all their bits, so a key with more than a word of them takes several radix sorts.
 template <class Fields>
 inline constexpr bool has_long_floats_v = Fields::float_bytes > sizeof(u128);
 
 inline bool merges_long_floats(const device_info& device, std::size_t items) {
   const std::size_t each = items / device.multiprocessors;
-  return each > 350 && each < 5000;
+  return each > tuning::most_ranked_long_floats && each < tuning::most_merged_long_floats;
 }
 
 template <class Types, class Layout, bool MayRank = std::is_same_v<Layout, layout::whole>>

@@ -82,8 +82,8 @@ struct digit_order {
   template <class Groups>
   PPRIM_DEVICE void merge(const Groups& groups) {
     using list = index_list<Types, sizeof(ordered)>;
-    const auto less = [order = codec](typename Types::key a, typename Types::key b) {
-      return order(a) < order(b);
+    const auto less = [ascending = codec](typename Types::key a, typename Types::key b) {
+      return ascending(a) < ascending(b);
     };
     merge_order<Threads, list, decltype(less), true> lists{
         less, {items, order}, {items, other_order}, reinterpret_cast<u16*>(counts)};

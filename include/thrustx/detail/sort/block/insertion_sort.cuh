@@ -7,7 +7,7 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
-/// Sorts from 1 to `Most` entries. In registers, an insertion's comparisons need not wait for each other.
+/// Sorts up to `Most` entries. In registers, an insertion's comparisons need not wait for each other.
 template <int Most, class List, class Less>
 PPRIM_DEVICE void insert_in_registers(const List& list, int first, int count, const Less& less) {
   hw::mark<branch::insertion_in_registers>();

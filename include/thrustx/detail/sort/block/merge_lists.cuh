@@ -56,10 +56,11 @@ struct index_list {
     using key = typename Types::key;
     if constexpr (is_bitwise_v<key> && sizeof(key) <= MostCopiedBytes) {
       // The keys begin at a multiple of 16 bytes, so their size tells how wide a load may be.
-      using word = word_of_size<min<std::size_t>(sizeof(key) & (0 - sizeof(key)), 16)>;
-      word words[sizeof(key) / sizeof(word)];
+      constexpr int word_bytes = min(Types::key_bytes & -Types::key_bytes, 16);
+      using word = word_of_size<word_bytes>;
+      word words[Types::key_bytes / word_bytes];
       PPRIM_UNROLL()
-      for (std::size_t i = 0; i < sizeof(key) / sizeof(word); ++i)
+      for (int i = 0; i < Types::key_bytes / word_bytes; ++i)
         words[i] = reinterpret_cast<const word*>(items.keys + item)[i];
       return sort::from_bytes<key>(words);
     } else {

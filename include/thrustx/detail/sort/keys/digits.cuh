@@ -37,7 +37,7 @@ struct deciding_bits<Word, false> {
   [[nodiscard]] PPRIM_DEVICE Word mask() const { return differing; }
 };
 
-/// Removes the highest digit from `bits`, and returns its shift.
+/// Removes the highest digit from `bits`, and returns its shift. The last may overlap the one before.
 template <class Word>
 PPRIM_DEVICE int take_highest_digit(Word& bits) {
   const int shift = max(bit_length(bits) - digit_bits, 0);

@@ -50,7 +50,7 @@ struct run_group {
     return min(items - min(way * run_items, items), run_items);
   }
 
-  /// The indices of a run's samples, counted from the group's first.
+  /// Counted from the group's first sample. A run's samples end where the next one's begin.
   [[nodiscard]] PPRIM_DEVICE u32 first_sample_of(int way) const {
     return static_cast<u32>(
         min<u64>(u64{static_cast<u32>(way)} << (run_bits + merge_shape::sample_bits), samples));

@@ -10,7 +10,7 @@ namespace sort {
 /// The passes over one big segment.
 struct digit_plan {
   // The highest digit comes first, so the passes take them in reverse. Keys whose digits may be split have
-  // at most 8, and keep the `high_shift`s in the other half.
+  // at most 8, and keep the `high_shift`s in the other half, so that a list entry needs no more scratch.
   u8 shifts[sizeof(u128)];
   u8 low_masks[sizeof(u64)];
   u8 passes;
@@ -52,7 +52,12 @@ struct digit_plan {
 
   template <class Codec, class Word>
   [[nodiscard]] PPRIM_DEVICE bool covers(Word deciding) const {
-    for (int i = 0; i < passes; ++i) deciding &= ~place_of<Codec>(i).template mask<Word>();
+    // The last digit may reach up into a gap of the one before, but would give a bit there too little weight.
+    auto below = ~Word{0};
+    for (int i = 0; i < passes; ++i) {
+      deciding &= ~(place_of<Codec>(i).template mask<Word>() & below);
+      below = bits_below<Word>(shifts[i]);
+    }
     return (sorts_locally ? deciding >> bucket_shift() : deciding) == 0;
   }
 };

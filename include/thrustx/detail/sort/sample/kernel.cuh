@@ -212,6 +212,7 @@ struct sample_sort_kernel {
                                    ticket_taker& tickets) const {
     const u32 first = tile * shape.tile_items;
     const int count = count_from(first, length, shape.tile_items);
+    // A key is one word, so each thread classifies those that it has loaded itself.
     load_pairs<threads>(home + first, block.items(), count);
     u16* const buckets = block.half_words(0);
     u16* const order = block.half_words(1);
