@@ -4,6 +4,7 @@
 
 #include <thrustx/pprim.cuh>
 
+#include <thrust/sort.h>
 #include <thrust/transform_scan.h>
 
 namespace support {
@@ -74,6 +75,18 @@ TEST_P(device_only, an_output_needs_no_difference_type) {
   EXPECT_EQ(thrust::inclusive_scan(pprim::par, data.begin(), data.end(), bare_output{data.begin()}).items,
             data.end());
   EXPECT_EQ(data.read(), (std::vector<int>{1, 3, 6}));
+}
+
+struct colour {
+  unsigned char channels[3];
+};
+
+// An optimizing build of these types has made nvcc abort.
+TEST_P(device_only, wide_keys_take_values_of_three_bytes) {
+  const device_array<unsigned long long> keys(std::vector<unsigned long long>{9, 4});
+  const device_array<unsigned char> bytes(std::vector<unsigned char>{1, 2, 3, 4, 5, 6});
+  thrust::sort_by_key(pprim::par, keys.begin(), keys.end(), reinterpret_cast<colour*>(bytes.begin()));
+  EXPECT_EQ(bytes.read(), (std::vector<unsigned char>{4, 5, 6, 1, 2, 3}));
 }
 
 }  // namespace

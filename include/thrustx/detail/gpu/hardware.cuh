@@ -51,20 +51,27 @@ PPRIM_DEVICE T& static_object() {
   return object;
 }
 
-/// Tells the compiler that `pointer` is not into shared or local memory.
-PPRIM_DEVICE void assume_global([[maybe_unused]] const void* pointer) {
-#if PPRIM_ARCH
-  __builtin_assume(__isGlobal(pointer));
-#endif
-}
-
-/// Returns a pointer into global memory whose origin the compiler forgets. It then adds a 32-bit offset in
-/// one instruction, where it would first join that to the pointer's own offset, in four.
+/// Returns the same pointer into global memory. The compiler knows that space, but forgets the pointer's
+/// origin. It then adds a 32-bit offset in one instruction, where it would first join that to the pointer's
+/// own offset, in four.
 template <class T>
 PPRIM_DEVICE T* as_base(T* pointer) {
-  asm("" : "+l"(pointer));
-  hw::assume_global(const_cast<const std::remove_cv_t<T>*>(pointer));
-  return pointer;
+  std::size_t address = __cvta_generic_to_global(const_cast<const std::remove_cv_t<T>*>(pointer));
+  asm("" : "+l"(address));
+  return static_cast<T*>(__cvta_global_to_generic(address));
+}
+
+/// The same, but it only tells the space.
+template <class T>
+PPRIM_DEVICE T* as_global(T* pointer) {
+  if constexpr (std::is_class_v<T>) {
+    return hw::as_base(pointer);  // for a struct of bytes, the assumption makes nvcc abort
+  } else {
+#if PPRIM_ARCH
+    __builtin_assume(__isGlobal(pointer));
+#endif
+    return pointer;
+  }
 }
 
 /// Names a branch by an enumerator, so that the simulator's tests can assert that it ran.

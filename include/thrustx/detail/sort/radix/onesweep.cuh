@@ -232,8 +232,8 @@ struct onesweep_kernel {
 
   // A pointer that has been through shared memory might point anywhere, which would slow every access.
   PPRIM_DEVICE static pairs<Types> in_global(pairs<Types> arrays) {
-    hw::assume_global(arrays.keys);
-    if constexpr (Types::has_values) hw::assume_global(arrays.values);
+    arrays.keys = hw::as_global(arrays.keys);
+    if constexpr (Types::has_values) arrays.values = hw::as_global(arrays.values);
     return arrays;
   }
 

@@ -33,7 +33,10 @@ T& static_object() {
   static T object;
   return object;
 }
-inline void assume_global(const void* /*pointer*/) {}
+template <class T>
+T* as_global(T* pointer) {
+  return pointer;
+}
 template <class T>
 T* as_base(T* pointer) {
   return pointer;
