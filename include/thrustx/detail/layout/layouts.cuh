@@ -4,7 +4,7 @@
 // the device is clamped, so a range always lies within the array, whatever the caller's offsets hold.
 #pragma once
 
-#include <thrustx/detail/gpu/bulk.cuh>
+#include <thrustx/detail/gpu/arithmetic.cuh>
 #include <thrustx/detail/gpu/iterators.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -72,12 +72,6 @@ struct ranges {
   PPRIM_DEVICE range at(std::size_t segment) {
     const std::size_t begin = clamped(detail::read(begins, segment), most);
     return {begin, max(begin, clamped(detail::read(ends, segment), most))};
-  }
-
-  /// For one thread.
-  PPRIM_DEVICE void prefetch_bounds([[maybe_unused]] std::size_t first, [[maybe_unused]] int bounds) const {
-    if constexpr (is_plain_pointer_v<Begins>) detail::prefetch(begins + first, bounds);
-    if constexpr (is_plain_pointer_v<Ends> && Gaps) detail::prefetch(ends + first, bounds);
   }
 };
 

@@ -96,13 +96,6 @@ struct listed_segments : gapless {
     return backward ? bounds{first + 1 - end, first + 1 - begin} : bounds{begin - first, end - first};
   }
 
-  // Short segments take many turns, and each would wait for the memory. The first 32 ended at `first_end`.
-  PPRIM_DEVICE void prefetch_rest(std::size_t turn, u32 items, u32 first_end) const {
-    const int count = count_from(turn, list.segments(),
-                                 static_cast<int>(items * warp_size / max<u32>(first_end, warp_size)));
-    if (count > warp_size) list.prefetch_bounds(backward ? list.segments() - turn - count : turn, count);
-  }
-
   // Calls `visit(begin, end, ends_here)` for each segment with items in the warp tile.
   template <class Visit>
   PPRIM_DEVICE void for_each_part(const warp_tile& mine, Visit visit) {
@@ -125,8 +118,6 @@ struct listed_segments : gapless {
       if (hw::ballot(own.end <= 0 || own.end >= mine.count) != 0) return;
       const std::ptrdiff_t last_end = hw::shuffle(static_cast<u32>(end), warp_size - 1);
       search = last_end == reached;  // a run of empty segments, which may be very long
-      if (reached == 0 && last_end > 0 && lane_index() == 0)
-        prefetch_rest(turn + warp_size, mine.count, static_cast<u32>(last_end));
       reached = last_end;
     }
   }
