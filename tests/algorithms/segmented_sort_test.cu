@@ -185,6 +185,16 @@ TEST_P(segmented_sort, takes_a_count_on_the_device) {
   }
 }
 
+TEST_P(segmented_sort, a_count_in_a_long_array_leaves_one_block_sooner) {
+  const std::size_t size = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
+  const std::size_t last = most_counted_items_of_one_block(size);
+  for (const std::size_t count : {last, last + 1}) {
+    forget_what_ran();
+    check_count(static_cast<int>(count), count, size);
+    expect_ran<sort_branch::sample_sort>(count > last);
+  }
+}
+
 TEST_P(segmented_sort, is_right_around_every_edge) {
   segmentation cut = lay_out("every edge", segment_edges(), gaps::none);
   check_offsets(cut, keys_with_ties(cut.array_size), ascending);

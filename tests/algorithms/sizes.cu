@@ -219,6 +219,10 @@ std::vector<std::size_t> merged_segment_edges() {
   return {2, 3, 4, 6, 7, last, last + 1, 8192, 8193, 32'768, 32'769};
 }
 
+std::size_t most_counted_items_of_one_block(std::size_t array_size) {
+  return limits_of<word_pairs>(array_size).one_block / sort::tuning::one_block_divisor_of_counted;
+}
+
 std::size_t short_segment_capacity() {
   return sort::short_segments_sort<word_pairs>(current_device(), {}).longest_in_place();
 }

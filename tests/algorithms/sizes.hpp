@@ -52,6 +52,7 @@ bool cuts_and_samples_fit(std::size_t n);
 
 // Segments of 32-bit keys and values.
 
+std::size_t most_counted_items_of_one_block(std::size_t array_size);
 /// The longest segment that is sorted in shared memory.
 std::size_t short_segment_capacity();
 /// Lengths of which each takes another method, when they are the segments of one array.

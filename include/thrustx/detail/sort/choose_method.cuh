@@ -1,7 +1,7 @@
 // The one place that says which method sorts what. The sizes are those of 32-bit pairs on a Hopper.
 //
 //   Words, one array       to 16,764, if the call waits and knows the length   rank sort
-//                          to 8,192                                            one block
+//                          to 8,192; to 4,096 of a longer, counted array       one block
 //                          to 2.6 million                                      sample sort
 //                          more                                                hybrid radix sort
 //   Words, segments        to 7,300                                            a block sorts many at once
@@ -33,7 +33,8 @@ class array_sort {
   array_sort(const device_info& device, const segment_list& list)
       : is_small_(MayRank && list.longest <= rank_sort<Types>::longest_on(device)),
         longest_sampled_(sample_sort<Types>::longest_on(device)) {
-    if (list.longest <= longest_sampled_ || list.is_on_device()) sample_ = {device, list.longest};
+    if (list.longest <= longest_sampled_ || list.is_on_device())
+      sample_ = {device, list.longest, list.is_on_device()};
     if (list.longest > longest_sampled_) radix_ = {device, list};
   }
 

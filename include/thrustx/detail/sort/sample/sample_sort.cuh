@@ -18,9 +18,11 @@ class sample_sort {
   sample_sort() = default;
 
   /// For arrays of up to `longest` items. It leaves alone one that is longer than `longest_on(device)`.
-  sample_sort(const device_info& device, std::size_t longest)
+  sample_sort(const device_info& device, std::size_t longest, bool is_counted = false)
       : limits_(limits_for(device, longest)),
-        longest_(static_cast<u32>(min<std::size_t>(longest, limits_.longest))) {}
+        longest_(static_cast<u32>(min<std::size_t>(longest, limits_.longest))) {
+    if (is_counted && partitions()) limits_.one_block /= tuning::one_block_divisor_of_counted;
+  }
 
   static std::size_t longest_on(const device_info& device) { return widest_limits(device).longest; }
   [[nodiscard]] const partition_limits& limits() const { return limits_; }

@@ -16,6 +16,10 @@ inline constexpr int sample_sort_capacity = 12288;
 /// Measured: above this, several blocks are faster than one.
 PPRIM_HOST_DEVICE constexpr int one_block_limit(int key) { return key <= 4 ? 8192 : 6144; }
 
+/// A counted call that has the blocks and the scratch for more turns to them sooner. Measured: they sort
+/// uniform keys about as fast, and crowded ones faster.
+inline constexpr unsigned one_block_divisor_of_counted = 2;
+
 /// The counts of all buckets take 32 KiB. Where that is more than a fifth of a block's, there are half as
 /// many.
 inline constexpr std::size_t shared_bytes_for_most_buckets = std::size_t{160} << 10;
