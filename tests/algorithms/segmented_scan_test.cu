@@ -126,7 +126,7 @@ TEST_P(segmented_scan, takes_ranges) {
 
 TEST_P(segmented_scan, takes_full_tiles_of_words_with_gaps) {
   const std::size_t n = sized(50'000, 5'000'000);
-  for (const std::size_t length : {7, 100, 991, 992, 3001}) {
+  for (const std::size_t length : {1, 7, 100, 991, 992, 3001}) {
     const std::size_t pitch = length + 1 + (length % 37);
     const segmentation cut = in_rows(n / length, length, pitch);
     const std::vector<u32> items = random_bits<u32>(cut.array_size, length);

@@ -9,8 +9,9 @@
 PPRIM_BEGIN_DETAIL
 namespace scan {
 
-/// A warp tile's words begin with one bit for each item that is a tail, then one for each that a segment
-/// covers. Those end up in columns: a word has the bits of items that lie 32 apart, as a lane moves them.
+/// A warp tile's words begin with one bit for each item that is a tail, then one for each that is a head. The
+/// latter give way to a bit for each item that a segment covers, in columns: a word has the bits of items
+/// that lie 32 apart, as a lane moves them.
 template <class List>
 struct listed_segments : gapless {
   static constexpr int warp_words = (List::has_gaps ? 2 : 1) * warp_size;
@@ -46,27 +47,23 @@ struct listed_segments : gapless {
   }
 
   PPRIM_DEVICE u32 tails(const warp_tile& mine) {
-    u32* const tail_bits = mine.words;
-    u32* const covered_bits = mine.words + warp_size;
     for (int word = lane_index(); word < warp_words; word += warp_size) mine.words[word] = 0;
     hw::sync_warp();
-    u32 covered_words = 0;
-    for_each_part(mine, [&]([[maybe_unused]] int begin, int end, bool ends_here) {
-      const int last = end - 1;
-      if (ends_here) hw::atomic_or(tail_bits + last / warp_size, 1U << last % warp_size);
-      if constexpr (List::has_gaps) covered_words |= cover(covered_bits, begin, last);
-    });
+    mark_segments(mine);
     hw::sync_warp();
-    // An item in a gap counts as a segment of its own, which keeps it out of every sum.
-    u32 uncovered = 0;
+    u32 tail_bits = mine.words[lane_index()];
     if constexpr (List::has_gaps) {
-      uncovered = (hw::warp_or(covered_words) >> lane_index() & 1) != 0 ? 0 : ~covered_bits[lane_index()];
-      covered_bits[lane_index()] = transpose_bits(~uncovered);
+      u32& own_word = mine.words[warp_size + lane_index()];
+      const u32 covered_bits =
+          cover(own_word, tail_bits) & low_bits(clamp(mine.count - lane_index() * warp_size, 0, warp_size));
+      own_word = transpose_bits(covered_bits);
       hw::sync_warp();
-      const u32 covered = hw::warp_add(count_bits(~uncovered));
+      const u32 covered = hw::warp_add(count_bits(covered_bits));
       had_few_gaps = mine.count - covered <= covered / tuning::items_per_prefetched_padding;
+      // An item in a gap counts as a segment of its own, which keeps it out of every sum.
+      tail_bits |= ~covered_bits;
     }
-    return own_bits(tail_bits[lane_index()] | uncovered, mine.per_thread);
+    return own_bits(tail_bits, mine.per_thread);
   }
 
  private:
@@ -75,16 +72,17 @@ struct listed_segments : gapless {
     std::ptrdiff_t end;
   };
 
-  // Sets the bits from `first` through `last` in the words at both ends, and returns a bit for each word
-  // between them. Segments cannot cancel each other this way, even if they overlap.
-  PPRIM_DEVICE static u32 cover(u32* bits, u32 first, u32 last) {
-    const u32 first_word = first / warp_size;
-    const u32 last_word = last / warp_size;
-    const u32 from_first = ~0U << first % warp_size;
-    const u32 through_last = ~(~1U << last % warp_size);
-    hw::atomic_or(bits + first_word, first_word == last_word ? from_first & through_last : from_first);
-    if (first_word != last_word) hw::atomic_or(bits + last_word, through_last);
-    return ~1U << first_word & ((1U << last_word) - 1);
+  // The carry into each bit of a sum, and out of the last. All bits that generate one also propagate.
+  PPRIM_DEVICE static u64 carries(u64 generate, u64 propagate, u32 carry_in) {
+    return (generate + propagate + carry_in) ^ generate ^ propagate;
+  }
+
+  // The bits from each head through the next tail, as a carry runs from the one to the other. Lane `l` holds
+  // those of the items from `32 * l` on. Even if segments overlap, no bit lies outside all of them.
+  PPRIM_DEVICE static u32 cover(u32 heads, u32 tails) {
+    const bool ends_open = carries(heads & ~tails, ~tails, 0) >> warp_size != 0;
+    const u64 into_lanes = carries(hw::ballot(ends_open), hw::ballot(ends_open || tails == 0), 0);
+    return heads | static_cast<u32>(carries(heads & ~tails, ~tails, into_lanes >> lane_index() & 1));
   }
 
   // The segment that the traversal meets as its `turn`th, in indices from the warp tile's first item.
@@ -96,29 +94,53 @@ struct listed_segments : gapless {
     return backward ? bounds{first + 1 - end, first + 1 - begin} : bounds{begin - first, end - first};
   }
 
-  // Calls `visit(begin, end, ends_here)` for each segment with items in the warp tile.
-  template <class Visit>
-  PPRIM_DEVICE void for_each_part(const warp_tile& mine, Visit visit) {
+  // Marks `Rows` times 32 segments from `turn` on, and moves past them. Returns where the last ends, or the
+  // warp tile's count if no later one can meet it.
+  template <int Rows>
+  PPRIM_DEVICE int mark_rows(const warp_tile& mine, std::size_t& turn) {
+    const auto mark = [](u32* bits, u32 item) {
+      hw::atomic_or(bits + item / warp_size, 1U << item % warp_size);
+    };
+    // A lane's segments follow each other, so that the lanes' bits meet in fewer words. Past the list, the
+    // last segment is marked again, since a branch would make each load wait.
+    bounds own[Rows];
+    PPRIM_UNROLL()
+    for (int row = 0; row < Rows; ++row)
+      own[row] = bounds_of(min(turn + lane_index() * Rows + row, list.segments() - 1), mine);
+    turn += Rows * warp_size;
+    bool is_last = turn >= list.segments();
+    int end = 0;
+    PPRIM_UNROLL()
+    for (const bounds& each : own) {
+      const auto begin = static_cast<int>(clamp<std::ptrdiff_t>(each.begin, 0, mine.count));
+      end = static_cast<int>(clamp<std::ptrdiff_t>(each.end, 0, mine.count));
+      if (begin < end && each.end == end) mark(mine.words, end - 1);
+      if (List::has_gaps && begin < end) mark(mine.words + warp_size, begin);
+      // The list descends where a segment ends before the warp tile.
+      is_last |= end == 0 || end == mine.count;
+    }
+    return hw::ballot(is_last) != 0 ? mine.count : static_cast<int>(hw::shuffle(end, warp_size - 1));
+  }
+
+  // Sets the bits of the heads and tails. A segment that began before the warp tile has its head at the
+  // start.
+  PPRIM_DEVICE void mark_segments(const warp_tile& mine) {
+    constexpr int many_rows = tuning::listed_rows_in_flight;
     const std::size_t segments = list.segments();
-    std::ptrdiff_t reached = 0;
+    int reached = 0;
     const auto is_past = [&](std::size_t at) { return bounds_of(at, mine).end > reached; };
     // Where the warp tile would begin if all segments were equally long.
     const float share = static_cast<float>(mine.first()) / static_cast<float>(mine.whole.items.length);
     std::size_t turn =
         warp_search_near(static_cast<std::size_t>(share * static_cast<float>(segments)), segments, is_past);
-    for (bool search = false; reached < mine.count; turn += warp_size) {
-      if (search) turn = warp_search(turn, segments, is_past);
-      const std::size_t own_turn = turn + lane_index();
-      const bounds own = own_turn < segments ? bounds_of(own_turn, mine) : bounds{0, 0};
-      const auto begin = static_cast<int>(clamp<std::ptrdiff_t>(own.begin, 0, mine.count));
-      const auto end = static_cast<int>(clamp<std::ptrdiff_t>(own.end, 0, mine.count));
-      if (begin < end) visit(begin, end, own.end == end);
-
-      // The list ends, or descends, where a segment ends before the warp tile.
-      if (hw::ballot(own.end <= 0 || own.end >= mine.count) != 0) return;
-      const std::ptrdiff_t last_end = hw::shuffle(static_cast<u32>(end), warp_size - 1);
-      search = last_end == reached;  // a run of empty segments, which may be very long
-      reached = last_end;
+    for (bool are_short = segments / (2 * warp_size) * mine.count > mine.whole.items.length;
+         turn < segments;) {
+      const int end = are_short ? mark_rows<many_rows>(mine, turn) : mark_rows<1>(mine, turn);
+      if (end == mine.count) return;
+      // A run of empty segments may be very long.
+      if (end == reached) turn = warp_search(turn, segments, is_past);
+      are_short = (end - reached) * (are_short ? 1 : many_rows) < 2 * (mine.count - end);
+      reached = end;
     }
   }
 };

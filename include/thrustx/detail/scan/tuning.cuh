@@ -67,6 +67,10 @@ inline constexpr int most_items_of_lone_tile = 8192;
 /// Rows are prefetched with their padding, if that adds at most an eighth to the traffic.
 inline constexpr std::size_t items_per_prefetched_padding = 8;
 
+/// Of short segments, a lane loads the bounds of so many at once. Their round trips then take about as long
+/// as their instructions.
+inline constexpr int listed_rows_in_flight = 4;
+
 /// A warp joins a group of posted sums in one step. The same groups in every block fix the order of
 /// additions.
 inline constexpr int tiles_per_group = warp_size;
