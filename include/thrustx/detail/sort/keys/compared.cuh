@@ -85,6 +85,10 @@ struct table_pairs {
   }
 };
 
+template <class Types>
+inline constexpr bool has_bitwise_pairs_v =
+    is_bitwise_v<typename Types::key>&& is_bitwise_v<typename Types::value>;
+
 /// The pairs move back and forth between the caller's arrays, side 0, and spare ones, side 1.
 template <class Types>
 struct compared_sides {
@@ -96,7 +100,7 @@ struct compared_sides {
   PPRIM_DEVICE void with(u32 side, Use use) const {
     if constexpr (std::is_same_v<decltype(home.rows.keys), decltype(spare.keys)> &&
                   std::is_same_v<decltype(home.rows.values), decltype(spare.values)> &&
-                  is_bitwise_v<typename Types::key> && is_bitwise_v<typename Types::value>) {
+                  has_bitwise_pairs_v<Types>) {
       use(double_buffer<Types>{pairs<Types>{home.rows.keys, home.rows.values} + home.first, spare}[side]);
     } else {
       side == 0 ? use(home) : use(spare);

@@ -33,7 +33,7 @@ class merge_sort {
         device.shared_per_multiprocessor * long_shared_percent / 100 / long_blocks - 1024;
     return {device.multiprocessors, holds_pointers ? max(bytes, tuning::bytes_of_reading_comparison) : bytes,
             short_kernel::capacity_within(tuning::bucket_sort_shared_bytes(device, small_call_items)),
-            long_kernel::capacity_within(max(shared_out, tuning::fewest_shared_bytes_of_merge)), long_blocks};
+            long_kernel::capacity_within(max(shared_out, tuning::fewest_shared_bytes_of_merge))};
   }
 
   /// For the list's one array.

@@ -28,9 +28,9 @@ struct merge_shape {
 class merge_limits {
  public:
   /// The capacities are those of the two kinds of block.
-  merge_limits(int multiprocessors, int pair_bytes, int short_capacity, int long_capacity, int long_blocks)
+  merge_limits(int multiprocessors, int pair_bytes, int short_capacity, int long_capacity)
       : multiprocessors_(multiprocessors),
-        long_wave_(multiprocessors * long_blocks),
+        long_wave_(multiprocessors * tuning::long_array_blocks::per_multiprocessor),
         longest_lone_(min(tuning::longest_lone_tile(pair_bytes), short_capacity)),
         longest_of_one_pass_(min(tuning::longest_tile_of_one_pass(pair_bytes) & -unit,
                                  tile_within(short_capacity, tuning::way_bits_of_one_pass))),

@@ -1,7 +1,7 @@
 // How a block moves a tile between global and shared memory.
 #pragma once
 
-#include <thrustx/detail/sort/keys/table.cuh>
+#include <thrustx/detail/sort/keys/compared.cuh>
 #include <thrustx/detail/sort/merge/pieces.cuh>
 #include <thrustx/detail/sort/merge/tuning.cuh>
 
@@ -10,8 +10,7 @@ namespace sort {
 
 /// Whether `Side` is plain arrays of what is copied as bytes.
 template <class Types, class Side>
-inline constexpr bool holds_bytes_v = std::is_same_v<Side, pairs<Types>>&& is_bitwise_v<typename Types::key>&&
-    is_bitwise_v<typename Types::value>;
+inline constexpr bool holds_bytes_v = std::is_same_v<Side, pairs<Types>>&& has_bitwise_pairs_v<Types>;
 
 /// A block barrier must follow.
 template <int Threads, class From, class Types>
@@ -21,12 +20,11 @@ PPRIM_DEVICE void load_tile(const tile_pieces& pieces, const From& from, const p
     const From source = from + position;
     const pairs<Types> target = to + index;
     if constexpr (is_async) {
-      sort::async_load_pairs<warp_size>(lane_index(), source, target, size);
-    } else {
-      sort::for_each_fetched<warp_size, Types::batch>(
-          lane_index(), size, [&](int item) { return source.get(item); },
-          [&](int item, const auto& own) { target.put(item, own.key, own.value); });
+      if (hw::has_async_load()) return sort::async_load_pairs<warp_size>(lane_index(), source, target, size);
     }
+    sort::for_each_fetched<warp_size, Types::batch>(
+        lane_index(), size, [&](int item) { return source.get(item); },
+        [&](int item, const auto& own) { target.put(item, own.key, own.value); });
   });
   if constexpr (is_async) hw::wait_for_async_loads();
 }
