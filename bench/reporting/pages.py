@@ -27,6 +27,7 @@ SHAPES = {
     "displaced": "Sorted, with 1% displaced",
     "reversed": "Sorted in reverse",
     "strays": "Four keys, and one stray in 64",
+    "rare_strays": "One key, and one stray in 650",
     "equal_but_one": "Hostile: all equal but one",
     "giant_bucket": "Hostile: 90% share their high half",
     "top_outlier": "Hostile: one has a high bit",

@@ -69,7 +69,7 @@ void add_rows(row_list& rows, bool full) {
       600'000, 1'000'000, 2'000'000, 2'500'000, 7'000'000, 20'000'000, 60'000'000, 250'000'000, 560'000'000};
   const std::vector<std::size_t> some = {4000, 60'000, 250'000, 1'000'000, 5'000'000, 60'000'000};
   const std::vector<std::size_t> more = {4000,      60'000,     250'000,    1'000'000,
-                                         5'000'000, 60'000'000, 250'000'000};
+                                         5'000'000, 25'000'000, 60'000'000, 250'000'000};
   const std::vector<std::size_t> few = {4000, 60'000, 1'000'000, 60'000'000};
 
   constexpr key_shape uniform = key_shape::uniform;
@@ -80,6 +80,7 @@ void add_rows(row_list& rows, bool full) {
           : keys.shape >= key_shape::equal_but_one ? few
                                                    : more);
     add_mix({pairs}, "strays", {uniform, 4, false, 0, 64}, {4000, 60'000, 1'000'000, 5'000'000, 60'000'000});
+    add_mix({pairs}, "rare_strays", {uniform, 1, false, 0, 650}, {5'000'000, 25'000'000, 60'000'000});
   }
   for (const sort_kind kind : {sort_kind::pairs_u8, sort_kind::pairs_u16, sort_kind::pairs_u128,
                                sort_kind::keys_u32, sort_kind::keys_u64, sort_kind::wide_values_u8,

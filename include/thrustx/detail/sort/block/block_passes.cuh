@@ -48,8 +48,9 @@ class block_passes {
         const int items = min(length - first, tile_items);
         typename tile::held_keys keys;
         tile::load(keys, sides[side].keys + first, items, codec_);
-        pass.count(keys, items, tile::picker::at(codec_, digit_place::at(shift)), [](u32 /*count*/) {});
-        const auto ranks = pass.rank(keys, items, sides[side + 1], staged_items, [] {});
+        auto ranks =
+            pass.count(keys, items, tile::picker::at(codec_, digit_place::at(shift)), [](u32 /*count*/) {});
+        pass.rank(keys, ranks, items, sides[side + 1], staged_items, [] {});
         hw::sync_block();
         pass.stage(keys, ranks, sides[side].values + first, items);
         staged_items = items;

@@ -6,6 +6,18 @@
 PPRIM_BEGIN_DETAIL
 namespace sort {
 
+/// Where a lane stands among those of its warp that have the same digit.
+struct peer_place {
+  u32 before;
+  bool is_last;
+
+  template <int Bits>
+  PPRIM_DEVICE static peer_place of(u32 digit) {
+    const u32 peers = hw::match_bits<Bits>(digit);
+    return {static_cast<u32>(count_bits(peers & lanes_below())), (peers & lanes_above()) == 0};
+  }
+};
+
 /// One count for each warp and digit, in shared memory. The calls come in the order in which they stand here.
 class digit_counts {
  public:
@@ -63,17 +75,11 @@ class digit_counts {
     return start;
   }
 
-  /// For the warp's next row, whose digits have at most `Bits` bits. No atomic is involved, since their order
-  /// is not defined.
-  template <int Bits>
-  [[nodiscard]] PPRIM_DEVICE u32 rank(u32 digit) const {
-    return rank_among(hw::match_bits<Bits>(digit), digit);
-  }
-
-  [[nodiscard]] PPRIM_DEVICE u32 rank_among(u32 peers, u32 digit) const {
-    const u32 rank = own_[digit] + count_bits(peers & lanes_below());
+  /// For the warp's next row. No atomic is involved, since their order is not defined.
+  [[nodiscard]] PPRIM_DEVICE u32 rank(u32 digit, const peer_place& among) const {
+    const u32 rank = own_[digit] + among.before;
     hw::sync_warp();
-    if ((peers & lanes_above()) == 0) own_[digit] = rank + 1;
+    if (among.is_last) own_[digit] = rank + 1;
     hw::sync_warp();
     return rank;
   }
@@ -107,8 +113,8 @@ PPRIM_DEVICE u32 order_by_digit(const digit_counts& counts, int count, u32* warp
   for (int item = first + lane_index(); item - lane_index() < end; item += 2 * warp_size) {
     const int second = item + warp_size;
     const u32 digits[] = {digit_of(min(item, end - 1)), digit_of(min(second, end - 1))};
-    const u32 peers[] = {hw::match_bits<Bits>(digits[0]), hw::match_bits<Bits>(digits[1])};
-    const u32 ranks[] = {counts.rank_among(peers[0], digits[0]), counts.rank_among(peers[1], digits[1])};
+    const peer_place peers[] = {peer_place::of<Bits>(digits[0]), peer_place::of<Bits>(digits[1])};
+    const u32 ranks[] = {counts.rank(digits[0], peers[0]), counts.rank(digits[1], peers[1])};
     if (item < end) place(item, ranks[0]);
     if (second < end) place(second, ranks[1]);
   }

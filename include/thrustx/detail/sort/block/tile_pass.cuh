@@ -10,8 +10,8 @@ namespace sort {
 /// Each warp takes up to `Rows` consecutive rows of 32 items. A tile goes through `load`, `count`, `rank`, a
 /// block barrier, `stage`, `place`, a barrier and `write`. Ranking keeps the logic units busy and writing the
 /// way to memory, so `rank` can write the tile before at the same time. Then `count` holds the barrier before
-/// that write.
-template <class Types, int Threads, int Rows>
+/// that write. The first `EarlyRows` find their peers in `count` already, while other warps still load.
+template <class Types, int Threads, int Rows, int EarlyRows = 0>
 class tile_pass {
   using key = typename Types::key;
   using value = typename Types::value;
@@ -24,8 +24,15 @@ class tile_pass {
   struct held_keys {
     key in_row[Rows];
   };
+  /// Until `rank`, an early row holds its `peer_place` here.
   struct held_ranks {
+    static constexpr u32 is_last_peer = 0x8000;
+
     u32 of_two_rows[(Rows + 1) / 2] = {};
+
+    [[nodiscard]] PPRIM_DEVICE u32 in(int row) const { return of_two_rows[row / 2] >> row % 2 * 16 & 0xffff; }
+    PPRIM_DEVICE void add(int row, u32 amount) { of_two_rows[row / 2] += amount << row % 2 * 16; }
+    PPRIM_DEVICE void clear(int row) { of_two_rows[row / 2] &= 0xffff0000U >> row % 2 * 16; }
   };
 
   static std::size_t shared_bytes(int capacity) {
@@ -33,9 +40,8 @@ class tile_pass {
   }
 
   static int capacity_within(std::size_t bytes) {
-    return min(static_cast<int>((bytes - sizeof(header)) / (Types::key_bytes + Types::value_bytes)) / Threads,
-               Rows) *
-           Threads;
+    const auto fitting = static_cast<int>((bytes - sizeof(header)) / (Types::key_bytes + Types::value_bytes));
+    return min(fitting & -warp_size, Rows * Threads);
   }
 
   /// `offset` is where its shared memory begins.
@@ -54,14 +60,21 @@ class tile_pass {
 
   /// Thread `d` calls `counted(count)` as soon as it knows how often digit `d` occurs.
   template <class Counted>
-  PPRIM_DEVICE void count(const held_keys& keys, int items, const picker& pick, Counted counted) const {
+  [[nodiscard]] PPRIM_DEVICE held_ranks count(const held_keys& keys, int items, const picker& pick,
+                                              Counted counted) const {
     PPRIM_ASSERT(items > 0 && items <= capacity_);
     const share own(items);
     counts().clear();
+    held_ranks ranks;
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
       if (!own.has_row(row)) break;
-      counts().count(pick(keys.in_row[row]));
+      const u32 digit = pick(keys.in_row[row]);
+      counts().count(digit);
+      if (row >= EarlyRows) continue;
+      const auto among = peer_place::of<digit_bits>(digit);
+      ranks.add(row, among.before);
+      if (among.is_last) ranks.add(row, held_ranks::is_last_peer);
     }
     if (hw::thread_index() == 0) head().pick = pick;
     const int digit = hw::thread_index();
@@ -71,45 +84,49 @@ class tile_pass {
       counted(total);
     });
     if (digit < digit_values) head().runs[digit].start = static_cast<u16>(start);
+    return ranks;
   }
 
   /// Meanwhile it writes the `staged_items` of the tile before, to an array of fewer than 2^32, and calls
   /// `midway` once.
   template <class Midway>
-  [[nodiscard]] PPRIM_DEVICE held_ranks rank(const held_keys& keys, int items, const pairs<Types>& to,
-                                             int staged_items, Midway midway) const {
+  PPRIM_DEVICE void rank(const held_keys& keys, held_ranks& ranks, int items, const pairs<Types>& to,
+                         int staged_items, Midway midway) const {
     const share own(items);
     // Reading the picker anew stops the compiler from holding every digit in a register.
     const picker pick = head().pick;
     const int left_to_write = staged_items - hw::thread_index();
-    held_ranks ranks;
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
       if (row == Rows / 2) midway();
       if (row * Threads < left_to_write) write_item<u32>(row * Threads + hw::thread_index(), to, pick);
-      if (own.has_row(row))
-        ranks.of_two_rows[row / 2] += counts().template rank<digit_bits>(pick(keys.in_row[row]))
-                                      << row % 2 * 16;
+      if (!own.has_row(row)) continue;
+      const u32 digit = pick(keys.in_row[row]);
+      if (row < EarlyRows) {
+        const u32 early = ranks.in(row);
+        ranks.clear(row);
+        ranks.add(row, counts().rank(digit, {early & 0xff, (early & held_ranks::is_last_peer) != 0}));
+      } else {
+        ranks.add(row, counts().rank(digit, peer_place::of<digit_bits>(digit)));
+      }
     }
-    return ranks;
   }
 
   PPRIM_DEVICE void stage(const held_keys& keys, const held_ranks& ranks, typename Types::values values,
                           int items) const {
     const share own(items);
-    const auto rank_in = [&](int row) { return ranks.of_two_rows[row / 2] >> row % 2 * 16 & 0xffff; };
     // Each value takes the register that its key leaves.
     value own_values[Rows];
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
-      if (own.has_item(row)) staged().keys[rank_in(row)] = keys.in_row[row];
+      if (own.has_item(row)) staged().keys[ranks.in(row)] = keys.in_row[row];
       own_values[row] = own.has_item(row) ? (values + own.first)[row * warp_size] : value{};
     }
     hw::sync_warp();  // or the compiler pairs each load with its store, and waits for each
 
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
-      if (own.has_item(row)) staged().values[rank_in(row)] = own_values[row];
+      if (own.has_item(row)) staged().values[ranks.in(row)] = own_values[row];
     }
   }
 

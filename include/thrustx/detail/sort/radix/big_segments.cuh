@@ -44,7 +44,10 @@ struct big_segment {
 struct list_head {
   u64 entries_and_tiles;  // in one word, so that one atomic keeps `first_tile` ascending
   u32 steps_taken;        // a bit for each step that some entry takes
-  u32 next_ticket;
+  u32 next_ticket;        // of the passes
+  u32 next_share;         // of the histogram
+  u32 concluded_entries;  // whose plans it has checked
+  u32 has_recounts;
 };
 
 struct big_segments {
@@ -92,15 +95,15 @@ struct big_segments {
     return warp_search(1U, size(), [&](u32 entry) { return entries[entry].first_tile > tile; }) - 1;
   }
 
-  /// Shares all items out evenly over the grid, and calls `visit(entry, from, to)` for each segment's part of
-  /// this block's share. The indices count from the segment's start.
+  /// Cuts all items into an even share for each block of the grid, and calls `visit(entry, from, to)` for
+  /// each segment's part of one share. The indices count from the segment's start.
   template <class Visit>
-  PPRIM_DEVICE void for_each_part(Visit visit) const {
+  PPRIM_DEVICE void for_each_part(u32 which, Visit visit) const {
     constexpr std::size_t unit = 512;  // keeps the parts aligned
     const std::size_t all = slots();
     if (all == 0) return;
     const std::size_t share = round_up(divide_up(all, hw::grid_blocks()), unit);
-    const std::size_t begin = share * hw::block_index();
+    const std::size_t begin = share * which;
     if (begin >= all) return;
     for (u32 entry = entry_of(static_cast<u32>(begin / tile_items)); entry < size(); ++entry) {
       const std::size_t first = std::size_t{entries[entry].first_tile} * tile_items;

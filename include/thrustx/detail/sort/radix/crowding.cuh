@@ -2,6 +2,7 @@
 #pragma once
 
 #include <thrustx/detail/gpu/block.cuh>
+#include <thrustx/detail/sort/block/merge_path.cuh>
 #include <thrustx/detail/sort/keys/key_codec.cuh>
 #include <thrustx/detail/sort/radix/tuning.cuh>
 
@@ -31,8 +32,10 @@ class crowding {
   /// For all threads. A block barrier must follow.
   PPRIM_DEVICE void clear() {
     const int bits = hw::thread_index();
-    if (bits <= key_bits) in_reach_.by_bits[bits] = next_.by_bits[bits] = in_dense_range_.by_bits[bits] = 0;
-    if (bits == 0) distinct_ = singletons_ = doubletons_ = in_heavy_runs_ = 0;
+    if (bits <= key_bits)
+      in_reach_.by_bits[bits] = next_.by_bits[bits] = in_dense_range_.by_bits[bits] =
+          beside_frequent_.by_bits[bits] = 0;
+    if (bits == 0) distinct_ = singletons_ = in_tail_ = 0;
   }
 
   /// The same. `sorted(rank)` returns a sample.
@@ -45,55 +48,64 @@ class crowding {
     const auto range = static_cast<int>(density.per_full_bucket * static_cast<float>(1 << range_bits));
     for (int rank = hw::thread_index(); rank < samples; rank += Threads) {
       const Ordered own = sorted(rank);
-      const auto enter_other_key = [&](tally& into, int distance) {
-        while (rank + distance < samples && sorted(rank + distance) == own) distance *= 2;
-        if (rank + distance < samples) into.enter(own ^ sorted(rank + distance));
-      };
-      const auto repeats_at = [&](int distance) {
-        return rank + distance < samples && sorted(rank + distance) == own;
-      };
-      if (rank == 0 || own != sorted(rank - 1)) {
+      const auto other_at = [&](int at) { return at >= 0 && at < samples ? own ^ sorted(at) : Ordered{0}; };
+      in_reach_.enter(other_at(rank + reach));
+      const Ordered to_last = other_at(rank - 1);
+      if (rank == 0 || to_last != 0) {
+        const int run = run_from(rank, samples, [&](int at) { return sorted(at) == own; });
+        const Ordered to_next = other_at(rank + run);
         hw::atomic_add(&distinct_, 1U);
-        if (!repeats_at(2)) hw::atomic_add(repeats_at(1) ? &doubletons_ : &singletons_, 1U);
+        if (run <= tuning::most_repeats_in_tail) hw::atomic_add(run == 1 ? &singletons_ : &in_tail_, 1U);
+        if (density.is_sparse()) next_.enter(to_next, run);
+        // Less 1, a missing neighbour is the farthest.
+        if (run > reach) beside_frequent_.enter(min(to_last - 1, to_next - 1) + 1, run - reach);
       }
-      if (repeats_at(reach)) hw::atomic_add(&in_heavy_runs_, 1U);
-      enter_other_key(in_reach_, reach);
       if (!density.is_sparse()) continue;
-      enter_other_key(next_, 1);
-      if (rank + range < samples && sorted(rank + range) != own)
-        in_dense_range_.enter((sorted(rank + range) - own) >> range_bits);
+      if (other_at(rank + range) != 0)
+        in_dense_range_.enter(max<Ordered>((sorted(rank + range) - own) >> range_bits, 1));
     }
   }
 
-  /// For whole warps: after so many digits, of which the lowest is at `shift`.
-  [[nodiscard]] PPRIM_DEVICE bool leaves_buckets_that_fit(const sample_density& density, int digits,
-                                                          int shift) const {
+  /// For whole warps: if the keys that agree from bit `shift` up share a bucket.
+  [[nodiscard]] PPRIM_DEVICE bool leaves_buckets_that_fit(const sample_density& density, int shift) const {
     const auto samples = static_cast<u32>(density.samples);
-    const auto share = [&](const tally& of) {
-      return static_cast<float>(of.within(shift)) / static_cast<float>(samples);
+    const auto share = [&](const tally& of, int spare_bits = 0) {
+      return static_cast<float>(of.within(min(shift + spare_bits, key_bits))) / static_cast<float>(samples);
     };
 
-    // One rare key in the bucket of a frequent one makes all of that bucket need sorting, and the sample will
-    // not show it. Where there are both kinds, ask for many more buckets than there are rare keys.
-    const bool has_strays = singletons_ >= tuning::strays_seen_once_per_twice * (doubletons_ + 1);
-    const bool has_both = in_heavy_runs_ >= samples / 8 && (distinct_ >= samples / 8 || has_strays);
-    if (has_both && digits * digit_bits < bit_length(density.length / samples * distinct_) + 3) return false;
+    // One rare key in the bucket of a frequent one makes all of that bucket need sorting. If the sample
+    // misses most rare keys, the nearest is as much nearer than in the sample as there are more keys.
+    const bool has_strays =
+        singletons_ > tuning::strays_per_key_in_tail * in_tail_ || distinct_ >= samples / 8;
+    const int nearer_bits = bit_length(density.length / samples) + tuning::spare_bits_of_strays;
+    if (has_strays && share(beside_frequent_, nearer_bits) > tuning::most_share_beside_strays) return false;
 
     // Samples fall into buckets by Poisson's law. This is about the share that have a next one in theirs.
     const float mean = density.per_full_bucket * tuning::fullest_mean_bucket;
     const float most_with_next = max(mean / (2 + 0.7F * mean), tuning::least_telling_share);
-    return share(in_reach_) <= tuning::most_far_too_full_share && share(next_) <= most_with_next &&
-           share(in_dense_range_) <= tuning::most_just_too_full_share;
+    return share(in_reach_) + share(beside_frequent_) <= tuning::most_far_too_full_share &&
+           share(next_) <= most_with_next && share(in_dense_range_) <= tuning::most_just_too_full_share;
   }
 
  private:
   static constexpr int key_bits = 8 * sizeof(Ordered);
 
+  // The length of a run of equal samples, in a time that grows with its logarithm.
+  template <class IsEqual>
+  PPRIM_DEVICE static int run_from(int first, int samples, IsEqual is_equal) {
+    int bound = 1;
+    while (first + bound < samples && is_equal(first + bound)) bound *= 2;
+    return sort::partition_point(first + bound / 2 + 1, min(first + bound, samples), is_equal) - first;
+  }
+
   // Counts distances between keys by their number of bits, so that one count serves every shift.
   struct tally {
     u32 by_bits[key_bits + 1];
 
-    PPRIM_DEVICE void enter(Ordered distance) { hw::atomic_add(by_bits + bit_length(distance), 1U); }
+    // A distance of 0 stands for no other key.
+    PPRIM_DEVICE void enter(Ordered distance, u32 samples = 1) {
+      if (distance != 0) hw::atomic_add(by_bits + bit_length(distance), samples);
+    }
 
     [[nodiscard]] PPRIM_DEVICE u32 within(int shift) const {
       u32 count = 0;
@@ -102,13 +114,13 @@ class crowding {
     }
   };
 
-  tally in_reach_;        // samples that share a bucket with one too far on for a bucket that fits
-  tally next_;            // samples that share one with the next, which tells the mean bucket's size
-  tally in_dense_range_;  // samples followed by more keys than the buckets of their range could hold
+  tally in_reach_;         // samples that share a bucket with one too far on for a bucket that fits
+  tally next_;             // samples that share one with the next, which tells the mean bucket's size
+  tally in_dense_range_;   // samples followed by more keys than the buckets of their range could hold
+  tally beside_frequent_;  // samples of a key that fills a bucket, by the nearest other key
   u32 distinct_;
   u32 singletons_;  // keys that the sample holds once
-  u32 doubletons_;  // or twice
-  u32 in_heavy_runs_;
+  u32 in_tail_;     // or a few times
 };
 
 /// For whole warps: whether the keys use few values of the digit at `shift`, as letters do. It looks at pairs

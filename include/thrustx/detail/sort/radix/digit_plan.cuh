@@ -34,20 +34,25 @@ struct digit_plan {
   PPRIM_DEVICE void lay_over(Word deciding, int split_shift, u32 side) {
     int all = 0;
     int splitting = 1;
-    for (; deciding != 0; ++all) {
-      if (deciding >> split_shift != 0) splitting = all + 1;
-      const digit_place place = take_highest_split_digit<Codec>(deciding);
-      shifts[all] = static_cast<u8>(place.shift);
-      if constexpr (digit_place::may_split<Codec>) {
-        shifts[sizeof(u64) + all] = static_cast<u8>(place.high_shift);
-        low_masks[all] = static_cast<u8>(place.low_mask);
-      }
+    bool leaps = false;
+    for (Word left = deciding; left != 0; ++all) {
+      if (left >> split_shift != 0) splitting = all + 1;
+      const digit_place place = take_highest_split_digit<Codec>(left);
+      set_place<Codec>(all, place);
+      leaps |= place.high_shift != place.shift;
     }
     const bool ends_spare = (all + side) % 2 != 0;
     sorts_locally = splitting < all && splitting * tuning::pass_cost + tuning::local_sort_cost <
                                            all * tuning::pass_cost + (ends_spare ? tuning::copy_cost : 0);
     passes = static_cast<u8>(sorts_locally ? splitting : all);
     copies_home = !sorts_locally && ends_spare;
+
+    // Where all digits are passed over, they are laid from below. Spare bits then fall to the highest, which
+    // so has few values and a quick pass. As many digits as bytes cover whatever the sample has missed.
+    constexpr int key_bytes = sizeof(typename Codec::word);
+    if (sorts_locally || (leaps && all < key_bytes)) return;
+    if (all == key_bytes) deciding = ~Word{0};
+    while (all > 0) set_place<Codec>(--all, digit_place::at(take_lowest_digit<key_bytes>(deciding)));
   }
 
   template <class Codec, class Word>
@@ -59,6 +64,16 @@ struct digit_plan {
       below = bits_below<Word>(shifts[i]);
     }
     return (sorts_locally ? deciding >> bucket_shift() : deciding) == 0;
+  }
+
+ private:
+  template <class Codec>
+  PPRIM_DEVICE void set_place(int digit, const digit_place& place) {
+    shifts[digit] = static_cast<u8>(place.shift);
+    if constexpr (digit_place::may_split<Codec>) {
+      shifts[sizeof(u64) + digit] = static_cast<u8>(place.high_shift);
+      low_masks[digit] = static_cast<u8>(place.low_mask);
+    }
   }
 };
 

@@ -1,5 +1,5 @@
 // One read of the big segments' keys: the counts of the planned digits, the bits that decide, and whether the
-// keys are sorted already. If the plan missed a bit, it is made anew, and a second launch counts again.
+// keys are sorted already. If the plan missed a bit, it is made anew, and the keys are counted again.
 #pragma once
 
 #include <thrustx/detail/gpu/device.hpp>
@@ -21,6 +21,7 @@ struct histogram_kernel {
   struct alignas(16) header {
     deciding_bits<ordered> bits[threads / warp_size];
     digit_plan plan;
+    u32 tickets[2];
   };
 
   big_segments list;
@@ -28,7 +29,6 @@ struct histogram_kernel {
   Codec codec;
   tile_statuses statuses;
   int count_words;  // in shared memory
-  bool is_recount;
 
   static int count_words_on(const device_info& device) {
     return static_cast<int>(min(device.shared_per_block - sizeof(header), tuning::histogram_shared_bytes) /
@@ -37,16 +37,30 @@ struct histogram_kernel {
 
   [[nodiscard]] std::size_t shared_bytes() const { return sizeof(header) + count_words * sizeof(u32); }
 
+  /// Shares are drawn by ticket, all for the count and then all for the recount. So a block that waits
+  /// between the two waits only for running ones.
   PPRIM_DEVICE void operator()() const {
-    list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
-      big_segment& segment = list.entries[entry];
-      if (is_recount && segment.needs_recount == 0) return;
-      if (hw::thread_index() == 0) head().plan = segment.plan;
-      const key_findings<types> found = count_digits(entry, from, to);
-      if (is_recount) return hw::mark<branch::recount>();
-      clear_tile_statuses(segment, from, to);
-      if (report(segment, found, to - from)) conclude(entry);
-    });
+    const auto shares = static_cast<u32>(hw::grid_blocks());
+    ticket_taker tickets(&list.head->next_share, head().tickets);
+    tickets.draw();
+    if (list.size() == 0) return;
+    for (u32 ticket = tickets.take(); ticket < 2 * shares; tickets.draw(), ticket = tickets.take()) {
+      const bool is_recount = ticket >= shares;
+      if (is_recount) {
+        await_count(&list.head->concluded_entries, list.size());
+        if (list.head->has_recounts == 0) return;
+      }
+      list.for_each_part(ticket - (is_recount ? shares : 0),
+                         [&](u32 entry, std::size_t from, std::size_t to) {
+                           big_segment& segment = list.entries[entry];
+                           if (is_recount && segment.needs_recount == 0) return;
+                           if (hw::thread_index() == 0) head().plan = segment.plan;
+                           const key_findings<types> found = count_digits(entry, from, to, is_recount);
+                           if (is_recount) return hw::mark<branch::recount>();
+                           clear_tile_statuses(segment, from, to);
+                           if (report(segment, found, to - from)) conclude(entry);
+                         });
+    }
   }
 
  private:
@@ -54,7 +68,8 @@ struct histogram_kernel {
 
   PPRIM_DEVICE static header& head() { return *shared_at<header>(0); }
 
-  PPRIM_DEVICE key_findings<types> count_digits(u32 entry, std::size_t from, std::size_t to) const {
+  PPRIM_DEVICE key_findings<types> count_digits(u32 entry, std::size_t from, std::size_t to,
+                                                bool is_recount) const {
     const big_segment& segment = list.entries[entry];
     const typename types::key* const keys = sides[segment.side].keys + segment.range.begin;
     const std::size_t length = segment.range.size();
@@ -142,14 +157,18 @@ struct histogram_kernel {
       } else if (!plan.covers<Codec>(bits.mask())) {
         plan.lay_over<Codec>(bits.mask(), segment.split_shift, segment.side);
         recounts = true;
+        hw::post(&list.head->has_recounts, 1U);
       }
       segment.plan = plan;
       segment.needs_recount = recounts ? 1 : 0;
       hw::atomic_or(&list.head->steps_taken, low_bits(plan.steps()));
     }
-    if (!hw::sync_block_any(recounts)) return;
-    for (int i = hw::thread_index(); i < types::key_bytes * digit_values; i += threads)
-      list.histogram(entry, 0)[i] = 0;
+    if (hw::sync_block_any(recounts)) {
+      for (int i = hw::thread_index(); i < types::key_bytes * digit_values; i += threads)
+        list.histogram(entry, 0)[i] = 0;
+      hw::sync_block();
+    }
+    announce(&list.head->concluded_entries, 1);
   }
 };
 

@@ -32,7 +32,7 @@ struct local_sort_kernel {
   }
 
   PPRIM_DEVICE void operator()() const {
-    list.for_each_part([&](u32 entry, std::size_t from, std::size_t to) {
+    list.for_each_part(hw::block_index(), [&](u32 entry, std::size_t from, std::size_t to) {
       const big_segment& segment = list.entries[entry];
       if (!segment.plan.sorts_locally) return;
       const std::size_t begin = segment.range.begin;

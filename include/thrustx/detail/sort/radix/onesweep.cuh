@@ -57,7 +57,8 @@ struct onesweep_kernel {
   static constexpr int threads = tuning::pass_threads;
   static constexpr int min_blocks = 1;
 
-  using tile = tile_pass<Types, threads, tuning::pass_rows(Types::key_bytes, Types::value_bytes)>;
+  static constexpr int rows = tuning::pass_rows(Types::key_bytes, Types::value_bytes);
+  using tile = tile_pass<Types, threads, rows, tuning::early_rows(Types::key_bytes, rows)>;
 
   // A run is a block's consecutive tiles in one step of one segment. Its state lies here, to spare registers.
   struct alignas(16) header {
@@ -80,7 +81,7 @@ struct onesweep_kernel {
   tile_statuses statuses;
 
   static int largest_tile(const device_info& device) {
-    return tile::capacity_within(device.shared_per_block - sizeof(header));
+    return tile::capacity_within(min(device.shared_per_block, tuning::pass_shared_bytes) - sizeof(header));
   }
 
   /// Tiles shrink by up to half, so that the last wave of them fills the card too.
@@ -202,8 +203,8 @@ struct onesweep_kernel {
     for (load(); items_of(ticket) > 0; ++done) {
       const u32 own = ticket;
       const int items = items_of(own);
-      pass.count(keys, items, typename tile::picker(head().pick),
-                 [&](u32 count) { post_count(own - head().first_ticket, count); });
+      auto ranks = pass.count(keys, items, typename tile::picker(head().pick),
+                              [&](u32 count) { post_count(own - head().first_ticket, count); });
       tickets.draw();
 
       // Half way through the ranking: what is prefetched earlier leaves the cache again before its use.
@@ -213,9 +214,10 @@ struct onesweep_kernel {
         }
       };
       if (statuses.is_wide) pass.write(in_global(head().to), staged_items);
-      const auto ranks =
-          pass.rank(keys, items, in_global(head().to), statuses.is_wide ? 0 : staged_items, prefetch_values);
+      pass.rank(keys, ranks, items, in_global(head().to), statuses.is_wide ? 0 : staged_items,
+                prefetch_values);
       ticket = tickets.take();
+      if (hw::thread_index() == 0) prefetch(head().from.keys + first_item(ticket), items_of(ticket));
       pass.stage(keys, ranks, in_global(head().from).values + first_item(own), items);
       staged_items = items;
 

@@ -109,9 +109,9 @@ struct plan_kernel {
     const bool may_be_text =
         sizeof(ordered) <= sizeof(u64);  // in a wider key, the passes would cost more still
     const int top = bit_length(deciding);
-    for (int digits = 1; deciding != 0; ++digits) {
+    while (deciding != 0) {
       const int shift = take_highest_split_digit<Codec>(deciding).shift;
-      if (!head().crowds.leaves_buckets_that_fit(density, digits, shift)) continue;
+      if (!head().crowds.leaves_buckets_that_fit(density, shift)) continue;
       // Text crowds a local sort's bins, and ties in its leading digits.
       bool is_text = may_be_text && divide_up(top - shift, digit_bits) >= tuning::fewest_letters_of_text;
       for (int letter = 0; letter < 2 && is_text; ++letter)

@@ -113,12 +113,12 @@ class hybrid_radix_sort {
 
   void enqueue_passes(const call_context& call, const sort_input<Types>& input,
                       const big_segments& list) const {
-    for (const bool is_recount : {false, true}) {
-      const histogram_kernel<codec> histogram{
-          list,      {{input.home.keys, {}}, {spare_.keys, {}}},           input.codec,
-          statuses_, histogram_kernel<codec>::count_words_on(call.device), is_recount};
-      histogram_.launch_early(histogram, call.device.multiprocessors, histogram.shared_bytes(), call.stream);
-    }
+    const histogram_kernel<codec> histogram{list,
+                                            {{input.home.keys, {}}, {spare_.keys, {}}},
+                                            input.codec,
+                                            statuses_,
+                                            histogram_kernel<codec>::count_words_on(call.device)};
+    histogram_.launch_early(histogram, call.device.multiprocessors, histogram.shared_bytes(), call.stream);
     const onesweep passes{list, {input.home, spare_}, input.codec, statuses_};
     onesweep_.launch_early(passes, onesweep_.resident_blocks(passes.shared_bytes()), passes.shared_bytes(),
                            call.stream);

@@ -13,6 +13,15 @@ namespace sort::tuning {
 /// whole multiprocessor.
 inline constexpr int pass_threads = 1024;
 
+/// Loads in flight wait in the L1 cache, and a Hopper's next step of shared memory would halve that.
+/// Measured: a pass then takes 4% longer, and with the step before, 2%.
+inline constexpr std::size_t pass_shared_bytes = std::size_t{195} << 10;
+
+/// The logic units are idle while a tile loads, so some rows find their peers then. Measured on 32-bit keys:
+/// this share takes up to 8% off a long pass, and more would slow a short one. Wider keys lose, since writing
+/// them hides all of that work.
+constexpr int early_rows(int key, int rows) { return key == 4 ? rows * 2 / 5 : 0; }
+
 /// Tiles whose status a thread has in flight as it looks back: what the registers beside the next keys hold.
 inline constexpr int look_back_tiles = 8;
 
@@ -21,9 +30,10 @@ inline constexpr std::size_t histogram_shared_bytes = std::size_t{128} << 10;
 
 // The plan.
 
-/// One sample for about each block's filling, as far as one block sorts them in a few microseconds. With
-/// fewer than 1,024, the shares below would rest on a handful of samples.
-inline constexpr int items_per_sample = 4096;
+/// One sample for about two fillings of a block. Measured from 6 to 28 million pairs: four times as many take
+/// up to 14 microseconds more, and plan no better. With fewer than 1,024, the shares below would rest on a
+/// handful of samples.
+inline constexpr int items_per_sample = 16384;
 inline constexpr int fewest_samples = 1024;
 PPRIM_HOST_DEVICE constexpr int most_samples(int key, bool roomy) { return key <= 8 && roomy ? 4096 : 1024; }
 
@@ -50,9 +60,16 @@ inline constexpr float samples_per_range = 64;
 /// Fewer samples that share a bucket may come from a few dense spots, and tell nothing of the mean.
 inline constexpr float least_telling_share = 0.02F;
 
-/// By Poisson's law, keys that a sample mostly misses are seen once far more often than twice. In the tail of
-/// a few frequent keys the ratio is 2 if their shares fall geometrically, and 4 if with the rank's square.
-inline constexpr u32 strays_seen_once_per_twice = 8;
+/// By Poisson's law, keys that a sample mostly misses are seen once far more often than from 2 to 16 times.
+/// In the tail of a few frequent keys the ratio is 0.4 if their shares fall geometrically, and 1.2 if with
+/// the rank's square. In doubt they are strays: those cost a third more unforeseen than all digits do.
+inline constexpr int most_repeats_in_tail = 16;
+inline constexpr u32 strays_per_key_in_tail = 3;
+
+/// With these, a stray meets a frequent key's bucket about one time in eight. Up to this share of the keys,
+/// the second round of such buckets costs less than half a pass.
+inline constexpr int spare_bits_of_strays = 3;
+inline constexpr float most_share_beside_strays = 0.125F;
 
 /// The measured times of the steps that a plan chooses from, in tenths of a pass.
 inline constexpr int pass_cost = 10;
