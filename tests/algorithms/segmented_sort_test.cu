@@ -125,6 +125,20 @@ TEST_P(segmented_sort, ranks_only_short_segments_by_comparing) {
   }
 }
 
+TEST_P(segmented_sort, compares_segments_of_every_remainder_with_the_least_and_greatest_keys) {
+  for (const gaps spacing : {gaps::none, gaps::between_segments}) {
+    const segmentation cut = lay_out("3 to 30", lengths_between(3, 30, many_items), spacing);
+    const device_array<int> begins(begins_of<int>(cut));
+    const device_array<int> ends(ends_of<int>(cut));
+    std::vector<u32> keys = random_below<u32>(cut.array_size, 4, 1);
+    for (u32& key : keys) key -= 2;
+    check_pairs(pprim::ranges(begins.begin(), ends.begin(), cut.parts.size(), cut.array_size), cut, keys,
+                spacing == gaps::none);
+  }
+  expect_ran<sort_branch::packed_segments, sort_branch::rank_by_comparing>();
+  expect_not_ran<sort_branch::rank_by_bins>();
+}
+
 TEST_P(segmented_sort, takes_keys_that_crowd_in_each_segment) {
   for (const std::size_t length : {30, 90, 700}) {
     const segmentation cut = in_rows(600, length, length);

@@ -97,19 +97,54 @@ TEST_P(sort_limits, the_plan_keeps_strays_out_of_the_bucket_of_a_frequent_key) {
   expect_ran<sort_branch::histogram_finds_sorted>();
 }
 
-TEST_P(sort_limits, the_plan_takes_a_few_rare_keys_for_no_strays) {
-  // So many that strays would cost a pass for every digit.
-  std::vector<u32> keys = random_bits<u32>(
-      std::max<std::size_t>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 600'000), 8);
-  for (u32& key : keys) {
-    // Their highest digit tells all apart, and the sample sees each of the seven rare ones about once.
-    const u32 kind = key % 2048 < 7 ? 16 + (key % 2048) : key % 16;
-    key = (kind << 24U) | ((kind + 1) * 0x9e3779b9U >> 8U) | (kind % 2 << 31U);
-  }
-  for (int sample = 0; sample < 2; ++sample) {
+// So many that strays cost a pass for every digit of 32 bits.
+std::size_t size_for_strays() {
+  return std::max<std::size_t>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 600'000);
+}
+
+TEST_P(sort_limits, the_plan_takes_one_rare_key_for_a_stray_unless_it_ends_a_tail) {
+  for (const bool has_tail : {false, true}) {
+    // Their highest digit tells all apart.
+    const auto key_of = [](u32 kind) {
+      return kind << 24U | (kind + 1) * 0x9e3779b9U >> 8U | kind % 2 << 31U;
+    };
+    std::vector<u32> keys = random_below<u32>(size_for_strays(), 16, 8);
+    for (u32& key : keys) key = key_of(key);
+    const std::vector<std::size_t> sample = next_sample(keys.size());
+    keys[sample[0]] = key_of(16);
+    for (int i = 1; has_tail && i < 6; ++i) keys[sample[i]] = key_of(17);
     forget_what_ran();
     check_pairs(keys, ascending);
-    expect_ran<sort_branch::local_sort>();
+    expect_ran<sort_branch::local_sort>(has_tail);
+  }
+}
+
+TEST_P(sort_limits, the_plan_sees_a_near_key_on_either_side_of_a_frequent_one) {
+  constexpr u32 frequent = 0x5a5a5a5a;
+  for (const u32 near : {frequent - 1, frequent + 1}) {
+    std::vector<u32> keys =
+        random_below<u32>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 4, 8);
+    for (u32& key : keys) key = key == 0 ? ~frequent : key == 1 ? 0 : frequent;
+    const std::vector<std::size_t> sample = next_sample(keys.size());
+    for (int i = 0; i < 3; ++i) keys[sample[i]] = near;
+    check_pairs(keys, ascending);
+  }
+  expect_not_ran<sort_branch::local_sort>();
+}
+
+TEST_P(sort_limits, a_pass_for_every_byte_covers_the_bits_that_the_sample_missed) {
+  const std::size_t n = sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32));
+  // Small numbers and a few greater ones, which take a digit more for each of these masks.
+  for (const u32 high : {0x0000'0400U, 0x0010'0400U, 0x4010'0400U}) {
+    std::vector<u32> keys = random_below<u32>(n, 2, high);
+    for (std::size_t i = 0; i < n; ++i) keys[i] = 2 * keys[i] + (i % 50 == 0 ? high : 0);
+    const std::vector<std::size_t> sample = next_sample(n);
+    std::size_t unseen = n / 3;
+    while (std::find(sample.begin(), sample.end(), unseen) != sample.end()) ++unseen;
+    keys[unseen] ^= 0x8000'0001;
+    forget_what_ran();
+    check_pairs(keys, high % 3 == 0);
+    expect_ran<sort_branch::recount>(high >> 24U == 0);
   }
 }
 
@@ -160,7 +195,7 @@ TEST_P(sort_limits, a_block_takes_few_digits_of_small_numbers_among_marks) {
 }
 
 TEST_P(sort_limits, a_block_merges_crowded_keys_of_many_digits) {
-  for (const std::size_t n : {400, 513, 1900}) {
+  for (const std::size_t n : {450, 513, 1900}) {
     std::vector<u64> keys = random_bits<u64>(n, n);
     for (u64& key : keys) key >>= key % 64;
     forget_what_ran();
@@ -169,13 +204,22 @@ TEST_P(sort_limits, a_block_merges_crowded_keys_of_many_digits) {
   }
 }
 
+/// Both ends of the type's range, which tie with padding, and keys that differ only in their lowest word.
+template <class Key>
+std::vector<Key> crowded_keys(std::size_t n) {
+  std::vector<Key> keys;
+  for (const u32 kind : random_below<u32>(n, 6, n)) keys.push_back(static_cast<Key>(Key{0} + kind - 3));
+  return keys;
+}
+
 TEST_P(sort_limits, a_block_compares_few_keys_with_each_other) {
-  for (const std::size_t n : {130, 150, 300, 400}) {
-    std::vector<u32> keys = random_below<u32>(n, 3, n);
-    keys[n / 2] = 0x8765'4321;
+  for (const std::size_t n : {2, 3, 4, 5, 16, 17, 18, 19, 20, 21, 127, 129, 190, 210, 491, 520}) {
     forget_what_ran();
-    check_pairs(keys, ascending);
-    expect_ran<sort_branch::rank_by_comparing>(n < 400);
+    check_pairs(crowded_keys<u32>(n), n % 3 == 0);
+    expect_ran<sort_branch::rank_by_comparing>(n < 500);
+    check_pairs(crowded_keys<u8>(n), n % 3 == 1);
+    check_pairs(crowded_keys<u64>(n), n % 3 == 2);
+    check_pairs(crowded_keys<pprim::detail::sort::u128>(n), n % 2 == 0);
   }
 }
 

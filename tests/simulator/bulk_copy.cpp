@@ -89,6 +89,11 @@ void init_copy_barrier(void* copy_barrier) {
   locate(copy_barrier) = {initialized, 0};
 }
 
+void destroy_copy_barrier(void* copy_barrier) {
+  if (is_busy(copy_barrier)) kernel_fault("a copy barrier was destroyed with its bulk load in flight");
+  locate_initialized(copy_barrier) = {};
+}
+
 void bulk_load(void* to, const void* from, std::size_t bytes, void* copy_barrier) {
   barrier_state& state = locate_initialized(copy_barrier);
   if (is_busy(copy_barrier)) kernel_fault("a bulk load began before the barrier's last one was waited for");

@@ -88,6 +88,18 @@ PPRIM_DEVICE void count_if(bool counts, u32& count) {
   asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p add.u32 %0, %0, 1;}" : "+r"(count) : "r"(u32{counts}));
 }
 
+/// Counts if `a` is the greater. Both are unsigned `words`, the lowest first, and then a lower word yet. A
+/// chain of carries lets one addition take two results, and none waits for a predicate.
+template <int Words>
+PPRIM_DEVICE void count_if_greater(const u32 (&a)[Words], u32 a_low, const u32 (&b)[Words], u32 b_low,
+                                   u32& count) {
+  u32 sum = 0;
+  asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(a_low), "r"(~b_low));
+  PPRIM_UNROLL()
+  for (int i = 0; i < Words; ++i) asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(a[i]), "r"(~b[i]));
+  asm volatile("addc.u32 %0, %0, 0;" : "+r"(count));
+}
+
 // Barriers. Every thread of the block or warp takes part.
 
 PPRIM_DEVICE void sync_block() { __syncthreads(); }
@@ -283,6 +295,13 @@ PPRIM_DEVICE void wait_for_bulk_load([[maybe_unused]] copy_barrier* barrier, [[m
                  : "r"(shared_address(barrier)), "r"(phase & 1)
                  : "memory");
   }
+#endif
+}
+
+/// For one thread, before the barrier's memory serves anything else.
+PPRIM_DEVICE void destroy_copy_barrier([[maybe_unused]] copy_barrier* barrier) {
+#if PPRIM_ARCH >= 900
+  asm volatile("mbarrier.inval.shared::cta.b64 [%0];" : : "r"(shared_address(barrier)) : "memory");
 #endif
 }
 

@@ -102,9 +102,10 @@ class compared_segments_sort {
 template <class Types>
 class segments_sort {
  public:
-  segments_sort(const device_info& device, const segment_list& list) : short_(device, list) {
+  segments_sort(const device_info& device, const segment_list& list)
+      : short_(device, list, merges(device, list)) {
     if (list.longest <= short_.longest_in_place()) return;
-    if (list.array_size <= tuning::most_items_with_merged_segments(device)) {
+    if (merges(device, list)) {
       merge_ = {device, list, short_.longest_in_place()};
     } else if (list.longest > longest_for_one_block(list.array_size)) {
       radix_ = {device, list};
@@ -134,6 +135,10 @@ class segments_sort {
   }
 
  private:
+  static bool merges(const device_info& device, const segment_list& list) {
+    return list.array_size <= tuning::most_items_with_merged_segments(device);
+  }
+
   short_segments_sort<Types> short_;
   std::size_t spare_size_ = 0;
   pairs<Types> spare_{};

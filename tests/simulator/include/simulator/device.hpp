@@ -63,6 +63,7 @@ void async_load(void* to, const void* from, std::size_t bytes);
 void wait_for_async_loads();
 
 void init_copy_barrier(void* copy_barrier);
+void destroy_copy_barrier(void* copy_barrier);
 void bulk_load(void* to, const void* from, std::size_t bytes, void* copy_barrier);
 void wait_for_bulk_load(void* copy_barrier, std::uint32_t phase);
 void bulk_prefetch(const void* from, std::size_t bytes);

@@ -47,6 +47,11 @@ class block_merge_sort {
     return {count};
   }
 
+  template <class From, class Groups>
+  PPRIM_DEVICE contents fill_groups(int count, const From& from, const Groups& /*groups*/) const {
+    return fill(count, [&](int item) { return from.get(item); });
+  }
+
   /// For `put`, a rank stands for its item, as both are of one group.
   template <class Groups, class Put>
   PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put,

@@ -3,11 +3,12 @@
 //
 // The fast way is a bucket sort. It takes one step, however wide the keys: spread the items over about as
 // many bins, by where they lie between the least key and the greatest, and rank each within its bin by
-// comparing. Ties go by position, so the order in which atomics are served does not matter. Keys that crowd
-// into few bins are ranked digit by digit instead.
+// comparing. Ties go by position, so the order in which atomics are served does not matter. Few items, short
+// groups and keys that crowd into few bins are ordered by comparing them all, or digit by digit.
 #pragma once
 
 #include <thrustx/detail/sort/block/bin_map.cuh>
+#include <thrustx/detail/sort/block/comparison_order.cuh>
 #include <thrustx/detail/sort/block/digit_order.cuh>
 #include <thrustx/detail/sort/keys/pairs.cuh>
 
@@ -28,6 +29,7 @@ class block_sort {
     ordered least_inverted[warps];
     deciding_bits<ordered, true> bits[warps];
 
+    hw::copy_barrier landed[2];
     u32 warp_totals[warps];
     u32 comparisons[warps];
     u32 before_bins[4];  // the last is 0, the end of the bin before the first
@@ -38,7 +40,7 @@ class block_sort {
 
   static std::size_t shared_bytes(const block_room& room) {
     return sizeof(header) + std::size_t{warps} * room.digits * sizeof(u32) +
-           std::size_t{bytes_per_item} * room.capacity;
+           std::size_t{bytes_per_item} * room.capacity + 2 * bulk_unit;
   }
 
   static block_room room_within(std::size_t bytes, int most_items, int digits = digit_values) {
@@ -56,8 +58,9 @@ class block_sort {
   [[nodiscard]] PPRIM_DEVICE int capacity() const { return room_.capacity; }
 
   [[nodiscard]] PPRIM_DEVICE pairs<Types> items() const {
-    key* const keys = reinterpret_cast<key*>(words() + room_.capacity);
-    return {keys, Types::values_at(keys + room_.capacity)};
+    auto* const keys = reinterpret_cast<std::byte*>(words() + room_.capacity);
+    return {reinterpret_cast<key*>(keys + key_skew_),
+            Types::values_at(keys + room_.capacity * sizeof(key) + bulk_unit + value_skew_)};
   }
 
   /// Takes the `pairs::pair` that `fetch(item)` returns, for each item below `count`. A block barrier must
@@ -73,23 +76,40 @@ class block_sort {
       greatest = max(greatest, codec_(own.key));
     });
     clear_bins(count);
-    least = warp_least(least);
-    greatest = warp_least(~greatest);
-    if (lane_index() == 0) {
-      head().least[warp_index()] = least;
-      head().least_inverted[warp_index()] = greatest;
-    }
-    hw::sync_block();
-    least = warp_least(head().least[lane_index() % warps]);
-    return {count, least, ~warp_least(head().least_inverted[lane_index() % warps]) - least};
+    return join_bounds(count, least, greatest);
   }
 
-  /// The same for a caller who knows bounds on the keys, and so makes the `contents` itself.
-  PPRIM_DEVICE void fill(int count, const pairs<Types>& from) const {
+  /// The same for consecutive pairs, and a caller who makes the `contents` itself. Pairs that `are_unwritten`
+  /// by this kernel come by TMA, which spares the threads a sixth of a local sort's instructions.
+  PPRIM_DEVICE void fill(int count, const pairs<Types>& from, bool are_unwritten) {
     PPRIM_ASSERT(count > 0 && count <= capacity());
+    if (hw::has_bulk_copy() && are_unwritten) {
+      key_skew_ = skew_of(from.keys);
+      if (warp_index() == 0) detail::bulk_load_items(items().keys, from.keys, count, head().landed);
+      if constexpr (Types::has_values) {
+        value_skew_ = skew_of(from.values);
+        if (warp_index() == 1) detail::bulk_load_items(items().values, from.values, count, head().landed + 1);
+      }
+    } else {
+      load_pairs<Threads>(from, items(), count);
+    }
     clear_bins(count);
-    load_pairs<Threads>(from, items(), count);
     hw::sync_block();
+  }
+
+  /// The same for unwritten pairs of these `groups`. It finds the bounds on the keys only if they are needed.
+  template <class Groups>
+  PPRIM_DEVICE contents fill_groups(int count, const pairs<Types>& from, const Groups& groups) {
+    fill(count, from, true);
+    if (are_compared(count, groups, 1)) return {count, 0, ~ordered{0}};
+    ordered least = ~ordered{0};
+    ordered greatest = 0;
+    PPRIM_UNROLL(4)
+    for (int item = hw::thread_index(); item < count; item += Threads) {
+      least = min(least, codec_(items().keys[item]));
+      greatest = max(greatest, codec_(items().keys[item]));
+    }
+    return join_bounds(count, least, greatest);
   }
 
   /// After `fill`, calls `put(rank, item, pair)` for each item. Neighbouring threads get nearby ranks. A
@@ -98,15 +118,21 @@ class block_sort {
   PPRIM_DEVICE void sort(const contents& held, const Groups& groups, Put put, bool is_alone = false) const {
     // A single digit is as fast as bins, whatever the keys.
     const bool has_one_digit = held.range < (Groups::is_one ? digit_values : 1);
-    if (!are_compared(held, groups, 1) && !has_one_digit && sort_by_bins(held, groups, put)) return;
-    if (are_compared(held, groups, has_one_digit ? 1 : digits_of(held) + 1))
-      return sort_by_comparing(held.count, groups, put);
-    digit_order<Types, Threads> by_digits{codec_,        items(), held.count,         half_words(0),
-                                          half_words(1), bins(),  head().warp_totals, head().bits,
-                                          head().least};
-    by_digits.sort(held.least, held.least + held.range, groups, is_alone);
-    drain(held.count, by_digits.order,
-          [&](u32 rank, u32 place, const auto& own) { put(rank, by_digits.swizzle(place), own); });
+    if (!are_compared(held.count, groups, 1) && !has_one_digit && sort_by_bins(held, groups, put)) return;
+    const u16* order = half_words(0);
+    row_swizzle swizzle{};
+    if (are_compared(held.count, groups, has_one_digit ? 1 : digits_of(held) + 1)) {
+      comparison_order<Types, Threads>{codec_, items().keys, held.count, half_words(0), half_words(1)}.sort(
+          groups);
+    } else {
+      digit_order<Types, Threads> by_digits{codec_,        items(), held.count,         half_words(0),
+                                            half_words(1), bins(),  head().warp_totals, head().bits,
+                                            head().least};
+      by_digits.sort(held.least, held.least + held.range, groups, is_alone);
+      order = by_digits.order;
+      swizzle = by_digits.swizzle;
+    }
+    drain(held.count, order, [&](u32 rank, u32 place, const auto& own) { put(rank, swizzle(place), own); });
   }
 
   /// Calls `put` for the items in the given order.
@@ -146,13 +172,17 @@ class block_sort {
     if (hw::thread_index() == 0) head().before_bins[3] = 0;
   }
 
-  // Equal keys keep their order.
-  PPRIM_DEVICE static bool is_before(ordered a, u32 a_item, ordered b, u32 b_item) {
-    if constexpr (sizeof(ordered) == sizeof(u32)) {
-      return (u64{a} << 32 | a_item) < (u64{b} << 32 | b_item);
-    } else {
-      return a < b || (a == b && a_item < b_item);
+  // From each thread's least and greatest key. It holds a block barrier.
+  [[nodiscard]] PPRIM_DEVICE contents join_bounds(int count, ordered least, ordered greatest) const {
+    least = warp_least(least);
+    greatest = warp_least(~greatest);
+    if (lane_index() == 0) {
+      head().least[warp_index()] = least;
+      head().least_inverted[warp_index()] = greatest;
     }
+    hw::sync_block();
+    least = warp_least(head().least[lane_index() % warps]);
+    return {count, least, ~warp_least(head().least_inverted[lane_index() % warps]) - least};
   }
 
   PPRIM_DEVICE static int digits_of(const contents& held) {
@@ -161,28 +191,10 @@ class block_sort {
 
   // Whether comparing each item with all of its group costs less than so many digits would.
   template <class Groups>
-  PPRIM_DEVICE static bool are_compared(const contents& held, [[maybe_unused]] const Groups& groups,
-                                        int digits) {
-    int comparisons = held.count * held.count;
+  PPRIM_DEVICE static bool are_compared(int count, [[maybe_unused]] const Groups& groups, int digits) {
+    int comparisons = count * count;
     if constexpr (!Groups::is_one) comparisons = groups.comparisons();
-    return comparisons <=
-           digits * (held.count * tuning::direct_comparisons_per_digit + tuning::comparisons_per_barriers);
-  }
-
-  template <class Groups, class Put>
-  PPRIM_DEVICE void sort_by_comparing(int count, const Groups& groups, Put& put) const {
-    hw::mark<branch::rank_by_comparing>();
-    PPRIM_UNROLL(1)
-    for (int item = hw::thread_index(); item < count; item += Threads) {
-      group in{0, static_cast<u32>(count)};
-      if constexpr (!Groups::is_one) in = groups.group_of(item);
-      const auto own = items().get(item);
-      u32 rank = in.start;
-      PPRIM_UNROLL(4)
-      for (u32 other = in.start; other < in.end; ++other)
-        hw::count_if(is_before(codec_(items().keys[other]), other, codec_(own.key), item), rank);
-      put(rank, item, own);
-    }
+    return comparisons <= digits * tuning::direct_comparisons_per_digit(Types::key_bytes, count);
   }
 
   template <class Groups, class Put>
@@ -291,8 +303,7 @@ class block_sort {
     hw::sync_block();
     const u32 affordable = held.count * (is_exact ? digits_of(held) * tuning::comparisons_per_digit
                                                   : tuning::most_inexact_comparisons(Types::key_bytes));
-    if (sum_of_first(head().comparisons, warps) > max<u32>(affordable, tuning::always_affordable_comparisons))
-      return false;
+    if (sum_of_first(head().comparisons, warps) > affordable) return false;
 
     u32 before_row = sum_of_first(head().warp_totals, warp_index());
     PPRIM_UNROLL(1)
@@ -314,6 +325,8 @@ class block_sort {
   typename Types::codec codec_;
   block_room room_;
   int offset_;
+  int key_skew_ = 0;
+  int value_skew_ = 0;
 };
 
 }  // namespace sort

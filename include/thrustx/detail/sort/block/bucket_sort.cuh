@@ -110,8 +110,9 @@ struct bucket_sort {
     for (hw::sync_block(); head().next < head().all.end; hw::sync_block()) {
       const std::size_t first = head().next;
       const bucket_run& run = run_at(first);
-      const int sorted = sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first,
-                                              sides.home + first, run.end - first, codec, run.shift);
+      const int sorted =
+          sort_leading_buckets(sorter(codec, room, header_end), sides[run.side] + first, sides.home + first,
+                               run.end - first, codec, run.shift, !is_part(first));
       if (sorted == 0) {
         on_overflow(first);
       } else if (hw::thread_index() == 0) {

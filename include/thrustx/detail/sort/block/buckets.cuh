@@ -24,14 +24,14 @@ PPRIM_DEVICE int items_before_gap(int count, Ordered within_bucket, Bucket bucke
 /// `shift` up share a bucket. Returns how many pairs that were: none if the first bucket does not fit. A
 /// block barrier must come before.
 template <class Types, int Threads>
-PPRIM_DEVICE int sort_leading_buckets(const block_sort<Types, Threads>& block, pairs<Types> from,
-                                      pairs<Types> to, std::size_t length, typename Types::codec codec,
-                                      int shift) {
+PPRIM_DEVICE int sort_leading_buckets(block_sort<Types, Threads> block, pairs<Types> from, pairs<Types> to,
+                                      std::size_t length, typename Types::codec codec, int shift,
+                                      bool are_unwritten) {
   using ordered = typename Types::ordered;
   const int count = count_from(0, length, block.capacity());
   const bool takes_all = static_cast<std::size_t>(count) == length;
   const typename Types::key next = from.keys[takes_all ? 0 : count];
-  block.fill(count, from);
+  block.fill(count, from, are_unwritten);
 
   const auto within_bucket = bits_below<ordered>(shift);
   const auto bucket_of = [&](int item) { return codec(block.items().keys[item]) & ~within_bucket; };

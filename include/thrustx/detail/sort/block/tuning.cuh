@@ -11,22 +11,30 @@ namespace sort::tuning {
 
 /// A bin is ranked by comparing all its items with each other. Measured: ranking by one digit costs about as
 /// much as this many comparisons for each item.
-inline constexpr int comparisons_per_digit = 8;
+inline constexpr int comparisons_per_digit = 12;
 
 /// A bound: these digits tell a block's 2^14 items apart unless nearly all of their bits are wasted.
 inline constexpr int usual_digits = 4;
 
-/// A digit costs four barriers however few the items, which is about 8 comparisons for each of 512 threads.
-inline constexpr unsigned always_affordable_comparisons = 4096;
-
-/// Few items, or short segments, are compared without any lookup, so there a digit pays for more. Measured on
-/// segments of 6 to 200 items.
-inline constexpr int direct_comparisons_per_digit = 16;
-inline constexpr int comparisons_per_barriers = 16384;
-
 /// Where a word cannot hold all of a key, equal keys are compared twice, so fewer comparisons pay. Measured
 /// on keys with frequent values.
 PPRIM_HOST_DEVICE constexpr int most_inexact_comparisons(int key) { return key <= 4 ? 12 : 24; }
+
+// Ranking by comparing.
+
+/// What one digit, or the bins, cost in comparisons of all with all: some for each item, and the barriers. A
+/// comparison takes an instruction for each word of the key, and one to count. Measured on segments of 3 to
+/// 600 items.
+PPRIM_HOST_DEVICE constexpr int direct_comparisons_per_digit(int key, int items) {
+  return (items + 1024) * (64 / (1 + (key + 3) / 4));
+}
+
+/// A thread holds so many keys, and as many others. Four take the loads from most of the instructions to a
+/// third, and must fit half of 64 registers.
+PPRIM_HOST_DEVICE constexpr int compared_at_once(int key) { return key <= 8 ? 4 : 2; }
+
+/// A lone group is compared only up to about as many items as a block has threads, so these keep all busy.
+inline constexpr int lanes_for_lone_share = 4;
 
 // Ranking by digits.
 

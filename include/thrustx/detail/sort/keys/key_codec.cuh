@@ -54,6 +54,16 @@ struct key_codec {
   }
 };
 
+/// The stable order of two ordered keys, without a branch: equal ones go by their positions.
+template <class Ordered>
+PPRIM_DEVICE bool is_before(const Ordered& a, u32 a_position, const Ordered& b, u32 b_position) {
+  if constexpr (std::is_same_v<Ordered, u32>) {
+    return (u64{a} << 32 | a_position) < (u64{b} << 32 | b_position);
+  } else {
+    return (a < b) | ((a == b) & (a_position < b_position));
+  }
+}
+
 /// Where a digit lies in a key. Its high bits may come from above a gap of bits that decide nothing.
 struct digit_place {
   int shift;

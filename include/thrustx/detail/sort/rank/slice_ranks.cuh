@@ -7,6 +7,7 @@
 #include <thrustx/detail/gpu/block.cuh>
 #include <thrustx/detail/gpu/device.hpp>
 #include <thrustx/detail/sort/block/search_tree.cuh>
+#include <thrustx/detail/sort/keys/key_codec.cuh>
 #include <thrustx/detail/sort/rank/tuning.cuh>
 
 PPRIM_BEGIN_DETAIL
@@ -57,10 +58,8 @@ class slice_ranks {
     const Ordered own = item < count ? key_of(item) : ~Ordered{};
     u32 rank = 0;
     PPRIM_UNROLL(4)
-    for (int other = hw::thread_index() & (sharing - 1); other < count; other += sharing) {
-      const Ordered theirs = key_of(other);
-      rank += theirs < own || (theirs == own && other < item) ? 1 : 0;
-    }
+    for (int other = hw::thread_index() & (sharing - 1); other < count; other += sharing)
+      rank += sort::is_before<Ordered>(key_of(other), other, own, item) ? 1 : 0;
     for (int lanes = sharing / 2; lanes > 0; lanes /= 2) rank += hw::shuffle(rank, lane_index() ^ lanes);
 
     if ((hw::thread_index() & (sharing - 1)) == 0 && item < cut.slice_items()) {

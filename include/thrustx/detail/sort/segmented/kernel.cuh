@@ -31,9 +31,10 @@ struct segments_kernel {
   };
   struct alignas(16) header {
     packed_segments<threads, tuning::bucket_sort_capacity> packed;
-    u64 warp_totals[threads / warp_size];
+    u32 warp_totals[threads / warp_size];
     layout::range long_segment;  // in place of packed ones
   };
+  static constexpr int most_segments = decltype(header::packed)::most_segments;
   static constexpr int progress_end = sizeof(progress);
   static constexpr int header_end = progress_end + sizeof(header);
   using bucket_sorter = std::conditional_t<
@@ -131,7 +132,7 @@ struct segments_kernel {
     const auto fits = [&](segment_demand all) {
       return all.items() <= room.capacity && all.segments() <= packed.most_segments;
     };
-    packed.map.clear();
+    packed.clear();
     segment_demand held;
     for (std::size_t segment = place().next_segment + hw::thread_index();; segment += threads) {
       // A segment of a later stretch counts as too long.
@@ -147,15 +148,15 @@ struct segments_kernel {
           (home + range.end).prefetch_items(count_from(range.end, path.list().array_size, 2 * threads));
       }
       if (size == 2) sort_two(range.begin);
-      const u64 own = segment_demand::of(size).word;
-      if (path.is_sparse() && !hw::sync_block_any(own != 0)) {
+      const segment_demand own = segment_demand::of(size);
+      if (path.is_sparse() && !hw::sync_block_any(own.word != 0)) {
         hw::mark<branch::turn_without_demand>();
         continue;
       }
-      const block_sum<u64> sums = block_sums<threads>(own, head().warp_totals);
+      const block_sum<u32> sums = own.add_up<threads>(too_long, head().warp_totals);
       const segment_demand before = held + sums.before;
-      const bool is_taken = fits(before + own);
-      if (is_taken && own != 0) packed.enter(range, before);
+      const bool is_taken = fits(before + own.word);
+      packed.enter(is_taken && own.word != 0 ? range : layout::range{}, before);
 
       held = held + sums.total;
       const bool is_last_turn = !fits(held) || held.segments() > packed.most_segments - threads / 2;
@@ -186,22 +187,22 @@ struct segments_kernel {
   PPRIM_DEVICE void sort_packed(int count) const {
     hw::mark<branch::packed_segments>();
     const auto& packed = head().packed;
-    const sorter block(codec, room, header_end);
+    sorter block(codec, room, header_end);
+    const auto from_first = home + packed.first;
     // Mostly the segments follow each other, and no item has to be looked up.
-    const std::size_t first = packed.first;
-    const std::size_t next = packed.position(count - 1) + 1;
-    const auto held = next - first == static_cast<std::size_t>(count)
-                          ? block.fill(count, [from = home + first](int item) { return from.get(item); })
-                          : block.fill(count, [&](int item) { return home.get(packed.position(item)); });
+    const u32 skipped = packed.skipped_before(count - 1);
+    const auto held =
+        skipped == 0
+            ? block.fill_groups(count, from_first, packed)
+            : block.fill(count, [&](int item) { return from_first.get(packed.skipped_before(item) + item); });
     if (hw::thread_index() == threads - 1 && !place().ends_stretch) {
+      const std::size_t next = packed.first + skipped + count;
       const std::size_t end = path.position_at(place().stretch_end, place().next_segment);
       (home + next).prefetch_items(count_from(next, end, count));
     }
-    const auto put = [&](u32 rank, u32 item, const auto& own) {
-      // The sort has just looked `item` up.
-      home.put(packed.move_of(item) + rank, own.key, own.value);
-    };
-    block.sort(held, packed, put);
+    block.sort(held, packed, [&, write = writer(from_first)](u32 rank, u32 item, const auto& own) {
+      write(skipped == 0 ? rank : packed.skipped_before(item) + rank, item, own);
+    });
   }
 };
 

@@ -17,7 +17,8 @@ class list_path {
       : list_(list),
         item_shift_(is_sparse() ? bit_length(list.segments / list.array_size) - 1 : 0),
         item_mask_(counts_items ? SIZE_MAX : 0),
-        items_per_step_(static_cast<float>(list.array_size) / static_cast<float>(length())) {}
+        items_per_step_(static_cast<float>(list.array_size) / static_cast<float>(length())),
+        segments_per_step_(static_cast<float>(list.segments) / static_cast<float>(length())) {}
 
   [[nodiscard]] PPRIM_HOST_DEVICE bool counts_items() const { return item_mask_ != 0; }
   [[nodiscard]] PPRIM_HOST_DEVICE const segment_list& list() const { return list_; }
@@ -41,13 +42,19 @@ class list_path {
     return min(static_cast<std::size_t>(static_cast<float>(step) * items_per_step_), list_.array_size);
   }
 
+  /// The steps that would then hold no more than so many items and segments.
+  [[nodiscard]] std::size_t steps_of(int items, int segments) const {
+    return static_cast<std::size_t>(1 / max(items_per_step_ / static_cast<float>(items),
+                                            segments_per_step_ / static_cast<float>(segments)));
+  }
+
   /// For whole warps: the first segment that begins in a stretch, or later. It may pass over empty ones.
   [[nodiscard]] PPRIM_DEVICE std::size_t first_segment_of(std::size_t begin, std::size_t steps) const {
     if (!counts_items()) return begin;
     if (!list_.is_on_device()) return divide_up(begin, step_of(1, list_.pitch));
-    const std::size_t first =
-        warp_search(begin - min(begin, step_of(0, list_.array_size)), min(begin, list_.segments),
-                    [&](std::size_t segment) { return step_of(segment, list_.at(segment).begin) >= begin; });
+    const std::size_t first = warp_search_near(
+        static_cast<std::size_t>(static_cast<float>(begin) * segments_per_step_), min(begin, list_.segments),
+        [&](std::size_t segment) { return step_of(segment, list_.at(segment).begin) >= begin; });
     if (!is_sparse() || first == list_.segments) return first;
     // Offsets that are padded to a capacity have whole stretches without an item.
     const std::size_t last = min(first + steps, list_.segments - 1);
@@ -59,6 +66,7 @@ class list_path {
   int item_shift_;
   std::size_t item_mask_;
   float items_per_step_;
+  float segments_per_step_;
 };
 
 }  // namespace sort

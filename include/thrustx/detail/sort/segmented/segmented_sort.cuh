@@ -17,13 +17,12 @@ class short_segments_sort {
   using few_kernel = few_segments_kernel<Types>;
 
  public:
-  short_segments_sort(const device_info& device, const segment_list& list)
+  /// Unless it `lists_all_long` segments, those that do not fit a block, it needs a spare side for them.
+  short_segments_sort(const device_info& device, const segment_list& list, bool lists_all_long = true)
       : room_(kernel::room_within(tuning::bucket_sort_shared_bytes(device, list.array_size))),
         is_few_(list.segments <= tuning::most_few_segments(device, kernel::threads)),
-        takes_few_kernel_(is_few_ && (Types::is_compared || list.longest <= longest_in_place() ||
-                                      list.array_size <= tuning::most_items_with_merged_segments(device))) {}
+        takes_few_kernel_(is_few_ && (lists_all_long || list.longest <= longest_in_place())) {}
 
-  /// A longer segment needs a spare side.
   [[nodiscard]] std::size_t longest_in_place() const { return static_cast<std::size_t>(room_.capacity); }
 
   void load(const device_info& device) {
@@ -77,10 +76,11 @@ class short_segments_sort {
           path.list().segments / blocks / tuning::shortest_sparse_stretch, 1, tuning::stretches_per_block);
       return max(divide_up(per_block, stretches), tuning::shortest_stretch);
     }
-    // Whole fillings of a block, with some room for the segment that reaches past the end.
-    const std::size_t stretch = max(per_block / tuning::stretches_per_block, tuning::shortest_stretch);
-    const std::size_t filling = room_.capacity - room_.capacity / 64;
-    return stretch > filling ? round_up(stretch, filling) : stretch;
+    // Whole fillings of a block, with some room for the segment that reaches past the end. Then they shrink,
+    // so that the last wave of stretches fills the card too.
+    const std::size_t filling = path.steps_of(room_.capacity - room_.capacity / 64, kernel::most_segments);
+    const std::size_t stretch = round_up(divide_up(per_block, tuning::stretches_per_block), filling);
+    return divide_up(per_block, divide_up(per_block, stretch));
   }
 
   static pairs<Types> words_at([[maybe_unused]] const typename Types::home& home) {

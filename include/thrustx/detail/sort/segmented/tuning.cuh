@@ -18,7 +18,7 @@ inline constexpr std::size_t shortest_only_stretch = bucket_sort_threads;
 /// bounds take a fourteenth of a block's shared memory.
 inline constexpr int packed_segments_per_thread = 2;
 
-/// The radix sort takes eight launches, which a call pays for even if no segment is long, and the merge sort
+/// The radix sort takes six launches, which a call pays for even if no segment is long, and the merge sort
 /// one. Nor may a small call ask for whole multiprocessors, as the radix sort's blocks do.
 inline std::size_t most_items_with_merged_segments(const device_info& device) {
   return max(device.multiprocessors * std::size_t{7600}, small_call_items);

@@ -48,6 +48,13 @@ void mark() {
 
 inline u32 multiply_high(u32 a, u32 b) { return static_cast<u32>(u64{a} * b >> 32); }
 inline void count_if(bool counts, u32& count) { count += counts ? 1 : 0; }
+
+template <int Words>
+void count_if_greater(const u32 (&a)[Words], u32 a_low, const u32 (&b)[Words], u32 b_low, u32& count) {
+  bool is_greater = a_low > b_low;
+  for (int i = 0; i < Words; ++i) is_greater = a[i] == b[i] ? is_greater : a[i] > b[i];
+  count_if(is_greater, count);
+}
 inline u64 multiply_high(u64 a, u64 b) { return static_cast<u64>(static_cast<__uint128_t>(a) * b >> 64); }
 
 inline void sync_block() { simulated::join_block(simulated::barrier::plain); }
@@ -145,6 +152,9 @@ inline void bulk_load(void* to, const void* from, u32 bytes, copy_barrier* barri
 }
 inline void wait_for_bulk_load(copy_barrier* barrier, u32 phase) {
   if (has_bulk_copy()) simulated::wait_for_bulk_load(barrier, phase);
+}
+inline void destroy_copy_barrier(copy_barrier* barrier) {
+  if (has_bulk_copy()) simulated::destroy_copy_barrier(barrier);
 }
 inline void bulk_prefetch(const void* from, u32 bytes) {
   if (has_bulk_copy()) simulated::bulk_prefetch(from, bytes);
