@@ -85,13 +85,21 @@ TEST_P(sort_limits, a_block_of_the_rank_sort_may_start_while_another_takes_its_s
   expect_ran<sort_branch::rank_sort_takes_over>();
 }
 
+/// One that the next sort of so many keys does not sample.
+std::size_t unsampled_position(std::size_t n) {
+  const std::vector<std::size_t> sample = next_sample(n);
+  std::size_t position = n / 3;
+  while (std::find(sample.begin(), sample.end(), position) != sample.end()) ++position;
+  return position;
+}
+
 TEST_P(sort_limits, the_plan_keeps_strays_out_of_the_bucket_of_a_frequent_key) {
   constexpr u32 frequent = 0x5a5a5a5a;
   std::vector<u32> keys = random_bits<u32>(sort_size(sort_method::radix_sort, sizeof(u32), sizeof(u32)), 7);
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (i % 24 != 0 || keys[i] >> 16U == frequent >> 16U) keys[i] = frequent;
+    if (i % 24 != 0 || keys[i] >> 28U == frequent >> 28U) keys[i] = frequent;
   }
-  keys[1] = frequent ^ 0x00ffffffU;
+  keys[unsampled_position(keys.size())] = frequent ^ 0x00ffffffU;
   check_pairs(keys, ascending);
   // Its bucket would else need a second round of passes.
   expect_ran<sort_branch::histogram_finds_sorted>();
@@ -138,10 +146,7 @@ TEST_P(sort_limits, a_pass_for_every_byte_covers_the_bits_that_the_sample_missed
   for (const u32 high : {0x0000'0400U, 0x0010'0400U, 0x4010'0400U}) {
     std::vector<u32> keys = random_below<u32>(n, 2, high);
     for (std::size_t i = 0; i < n; ++i) keys[i] = 2 * keys[i] + (i % 50 == 0 ? high : 0);
-    const std::vector<std::size_t> sample = next_sample(n);
-    std::size_t unseen = n / 3;
-    while (std::find(sample.begin(), sample.end(), unseen) != sample.end()) ++unseen;
-    keys[unseen] ^= 0x8000'0001;
+    keys[unsampled_position(n)] ^= 0x8000'0001;
     forget_what_ran();
     check_pairs(keys, high % 3 == 0);
     expect_ran<sort_branch::recount>(high >> 24U == 0);
