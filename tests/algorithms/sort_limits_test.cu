@@ -225,6 +225,10 @@ TEST_P(sort_limits, a_block_compares_few_keys_with_each_other) {
     check_pairs(crowded_keys<u8>(n), n % 3 == 1);
     check_pairs(crowded_keys<u64>(n), n % 3 == 2);
     check_pairs(crowded_keys<pprim::detail::sort::u128>(n), n % 2 == 0);
+    // The NaNs that tie with padding, one for each direction.
+    std::vector<float> floats;
+    for (const u32 bits : crowded_keys<u32>(n)) floats.push_back(cuda::std::bit_cast<float>(bits >> n % 2));
+    check_pairs(floats, n % 2 == 0);
   }
 }
 

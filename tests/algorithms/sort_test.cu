@@ -137,7 +137,8 @@ TEST_P(sort, survives_a_sample_that_hides_full_buckets) {
 
   // With three digits left, a bucket is split first. Its parts fit, or else nearly all its keys are in one.
   check_unlucky_sample(in_buckets_of(12'000, 1U << 24U), decoys);
-  expect_ran<sort_branch::bucket_split>();
+  // The TMA may not read the parts, which the block has just written.
+  expect_ran<sort_branch::bucket_split, sort_branch::filled_by_threads>();
   expect_not_ran<sort_branch::part_overflow>();
   std::vector<u32> lopsided = in_buckets_of(12'000, 1U << 16U);
   for (std::size_t i = 0; i < n; i += 101) lopsided[i] |= decoys[i] >> 8U;

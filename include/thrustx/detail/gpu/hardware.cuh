@@ -93,11 +93,24 @@ PPRIM_DEVICE void count_if(bool counts, u32& count) {
 template <int Words>
 PPRIM_DEVICE void count_if_greater(const u32 (&a)[Words], u32 a_low, const u32 (&b)[Words], u32 b_low,
                                    u32& count) {
-  u32 sum = 0;
-  asm volatile("add.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(a_low), "r"(~b_low));
-  PPRIM_UNROLL()
-  for (int i = 0; i < Words; ++i) asm volatile("addc.cc.u32 %0, %1, %2;" : "=r"(sum) : "r"(a[i]), "r"(~b[i]));
-  asm volatile("addc.u32 %0, %0, 0;" : "+r"(count));
+  // The carry lives only within one statement.
+  if constexpr (Words == 1) {
+    asm("{.reg .u32 t; add.cc.u32 t, %1, %2; addc.cc.u32 t, %3, %4; addc.u32 %0, %0, 0;}"
+        : "+r"(count)
+        : "r"(a_low), "r"(~b_low), "r"(a[0]), "r"(~b[0]));
+  } else if constexpr (Words == 2) {
+    asm("{.reg .u32 t; add.cc.u32 t, %1, %2; addc.cc.u32 t, %3, %4; addc.cc.u32 t, %5, %6;"
+        "addc.u32 %0, %0, 0;}"
+        : "+r"(count)
+        : "r"(a_low), "r"(~b_low), "r"(a[0]), "r"(~b[0]), "r"(a[1]), "r"(~b[1]));
+  } else {
+    static_assert(Words == 4);
+    asm("{.reg .u32 t; add.cc.u32 t, %1, %2; addc.cc.u32 t, %3, %4; addc.cc.u32 t, %5, %6;"
+        "addc.cc.u32 t, %7, %8; addc.cc.u32 t, %9, %10; addc.u32 %0, %0, 0;}"
+        : "+r"(count)
+        : "r"(a_low), "r"(~b_low), "r"(a[0]), "r"(~b[0]), "r"(a[1]), "r"(~b[1]), "r"(a[2]), "r"(~b[2]),
+          "r"(a[3]), "r"(~b[3]));
+  }
 }
 
 // Barriers. Every thread of the block or warp takes part.

@@ -29,6 +29,7 @@ enum class branch {
   recount,
   hybrid_radix_sort,
   local_sort,
+  filled_by_threads,
   gap_between_buckets,
   buckets_of_one_digit,
   bucket_overflow,

@@ -50,7 +50,7 @@ class block_passes {
         tile::load(keys, sides[side].keys + first, items, codec_);
         auto ranks =
             pass.count(keys, items, tile::picker::at(codec_, digit_place::at(shift)), [](u32 /*count*/) {});
-        pass.rank(keys, ranks, items, sides[side + 1], staged_items, [] {});
+        pass.rank(keys, ranks, items, sides[side + 1], staged_items);
         hw::sync_block();
         pass.stage(keys, ranks, sides[side].values + first, items);
         staged_items = items;

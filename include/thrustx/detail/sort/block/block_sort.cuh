@@ -91,6 +91,7 @@ class block_sort {
         if (warp_index() == 1) detail::bulk_load_items(items().values, from.values, count, head().landed + 1);
       }
     } else {
+      hw::mark<branch::filled_by_threads>();
       load_pairs<Threads>(from, items(), count);
     }
     clear_bins(count);

@@ -87,18 +87,15 @@ class tile_pass {
     return ranks;
   }
 
-  /// Meanwhile it writes the `staged_items` of the tile before, to an array of fewer than 2^32, and calls
-  /// `midway` once.
-  template <class Midway>
+  /// Meanwhile it writes the `staged_items` of the tile before, to an array of fewer than 2^32.
   PPRIM_DEVICE void rank(const held_keys& keys, held_ranks& ranks, int items, const pairs<Types>& to,
-                         int staged_items, Midway midway) const {
+                         int staged_items) const {
     const share own(items);
     // Reading the picker anew stops the compiler from holding every digit in a register.
     const picker pick = head().pick;
     const int left_to_write = staged_items - hw::thread_index();
     PPRIM_UNROLL()
     for (int row = 0; row < Rows; ++row) {
-      if (row == Rows / 2) midway();
       if (row * Threads < left_to_write) write_item<u32>(row * Threads + hw::thread_index(), to, pick);
       if (!own.has_row(row)) continue;
       const u32 digit = pick(keys.in_row[row]);

@@ -207,17 +207,16 @@ struct onesweep_kernel {
                               [&](u32 count) { post_count(own - head().first_ticket, count); });
       tickets.draw();
 
-      // Half way through the ranking: what is prefetched earlier leaves the cache again before its use.
-      const auto prefetch_values = [&] {
-        if constexpr (Types::has_values) {
-          if (hw::thread_index() == threads - 1) prefetch(head().from.values + first_item(own), items);
-        }
-      };
+      // The values come into the L2 cache during the ranking.
+      if constexpr (Types::has_values) {
+        if (hw::thread_index() == threads - 1) prefetch(head().from.values + first_item(own), items);
+      }
       if (statuses.is_wide) pass.write(in_global(head().to), staged_items);
-      pass.rank(keys, ranks, items, in_global(head().to), statuses.is_wide ? 0 : staged_items,
-                prefetch_values);
+      pass.rank(keys, ranks, items, in_global(head().to), statuses.is_wide ? 0 : staged_items);
       ticket = tickets.take();
-      if (hw::thread_index() == 0) prefetch(head().from.keys + first_item(ticket), items_of(ticket));
+      // Beside values, the next keys would only hold those up.
+      if (!Types::has_values && hw::thread_index() == 0)
+        prefetch(head().from.keys + first_item(ticket), items_of(ticket));
       pass.stage(keys, ranks, in_global(head().from).values + first_item(own), items);
       staged_items = items;
 
