@@ -182,8 +182,7 @@ TEST_P(sort_limits, digits_leap_over_bits_that_decide_nothing) {
     check_pairs(keys, mask % 3 == 0);
     expect_ran<sort_branch::split_digit>();
 
-    // No sample is likely to hold the one key with a bit in the gap.
-    keys[n / 3] ^= u64{1} << gap;
+    keys[unsampled_position(n)] ^= u64{1} << gap;
     check_pairs(keys, mask % 3 != 0);
     expect_ran<sort_branch::recount>();
   }

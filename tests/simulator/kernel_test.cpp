@@ -240,6 +240,10 @@ class simulated_bulk_loads : public fixture {
     if (hw::thread_index() == 0) hw::bulk_load(shared<int>(), source.data() + first, size, barrier());
   }
 
+  static void destroy() {
+    if (hw::thread_index() == 0) hw::destroy_copy_barrier(barrier());
+  }
+
   void with_barrier(const std::function<void()>& body) {
     run<32>(1, bytes + sizeof(hw::copy_barrier), [&] {
       if (hw::thread_index() == 0) hw::init_copy_barrier(barrier());
@@ -277,9 +281,8 @@ TEST_F(simulated_bulk_loads, broken_rules_are_faults) {
   EXPECT_DEATH(with_barrier([&] { hw::bulk_prefetch(source.data(), 0); }), "at least 16 bytes");
   EXPECT_DEATH(with_barrier([&] { hw::bulk_prefetch(source.data() + 1, 16); }), "multiples of 16");
   EXPECT_DEATH(run<32>(1, 2 * bytes, [&] { load(); }), "not initialized");
-  EXPECT_DEATH(with_barrier([&] { load(), hw::destroy_copy_barrier(barrier()); }),
-               "destroyed with its bulk load");
-  EXPECT_DEATH(with_barrier([&] { hw::destroy_copy_barrier(barrier()), load(); }), "not initialized");
+  EXPECT_DEATH(with_barrier([&] { load(), destroy(); }), "destroyed with its bulk load");
+  EXPECT_DEATH(with_barrier([&] { destroy(), load(); }), "not initialized");
 }
 
 TEST_F(simulated_bulk_loads, accesses_out_of_time_or_bounds_are_caught) {
