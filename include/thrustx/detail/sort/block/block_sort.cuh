@@ -80,7 +80,7 @@ class block_sort {
   }
 
   /// The same for consecutive pairs, and a caller who makes the `contents` itself. Pairs that `are_unwritten`
-  /// by this kernel come by TMA, which spares the threads a sixth of a local sort's instructions.
+  /// by this kernel come by TMA, which takes about a tenth off the time of a local sort.
   PPRIM_DEVICE void fill(int count, const pairs<Types>& from, bool are_unwritten) {
     PPRIM_ASSERT(count > 0 && count <= capacity());
     if (hw::has_bulk_copy() && are_unwritten) {

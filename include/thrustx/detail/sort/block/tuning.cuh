@@ -29,8 +29,8 @@ PPRIM_HOST_DEVICE constexpr int direct_comparisons_per_digit(int key, int items)
   return (items + 1024) * (64 / (1 + (key + 3) / 4));
 }
 
-/// A thread holds so many keys, and as many others. Four take the loads from most of the instructions to a
-/// third, and must fit half of 64 registers.
+/// A thread holds so many keys, and as many others. Four make the comparisons most of a turn's instructions,
+/// and must fit half of 64 registers.
 PPRIM_HOST_DEVICE constexpr int compared_at_once(int key) { return key <= 8 ? 4 : 2; }
 
 /// A lone group is compared only up to about as many items as a block has threads, so these keep all busy.
